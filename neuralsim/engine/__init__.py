@@ -1,0 +1,1 @@
+"""Wiring becomes a plan of flat arrays, which numba kernels run."""

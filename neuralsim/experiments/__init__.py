@@ -1,0 +1,1 @@
+"""Formal languages, word languages and sweeps."""

@@ -1,0 +1,1 @@
+"""Networks and tables to and from files and other libraries."""

@@ -1,0 +1,1 @@
+"""Neurons, connections and the wiring that holds them."""

@@ -1,0 +1,263 @@
+"""The wiring: every neuron and connection of one network, and the edits to them."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from neuralsim import checks
+from neuralsim.errors import (
+    ArgumentTypeError,
+    SettingError,
+    ShapeError,
+    UnknownConnectionError,
+    UnknownNeuronError,
+    WiringError,
+)
+from neuralsim.neurons.connection import Connection
+from neuralsim.neurons.graph import LazyGraph
+from neuralsim.neurons.neuron import Neuron, NeuronInput, Node
+from neuralsim.neurons.tables import ConnectionTable, Floats, Indices, NeuronTable
+
+NodeLike = Node | str
+Nodes = NodeLike | Iterable[NodeLike]
+
+STRUCTURAL_COLUMNS = ("activation", "basis", "delayed")
+MOST_NAMES_TO_SUGGEST_FROM = 10_000
+
+
+class Wiring:
+    """Values live in flat tables, and topology questions go to a networkx graph of them.
+
+    `version` moves on every edit. `structure` moves when the order of evaluation may change.
+    """
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.dtype: np.dtype[np.floating[Any]] = np.dtype(dtype)
+        self.largest = float(np.finfo(self.dtype).max)
+        self.neurons = NeuronTable(dtype)
+        self.connections = ConnectionTable(dtype)
+        self.by_name: dict[str, Node] = {}
+        self.input_slots: list[int] = []
+        self.output_slots: list[int] = []
+        self.clamps: dict[int, float] = {}
+        self.structure = 0
+        self.version = 0
+
+    @cached_property
+    def graph(self) -> LazyGraph:
+        return LazyGraph(self)
+
+    @cached_property
+    def inputs(self) -> tuple[NeuronInput, ...]:
+        return tuple(self.neurons.handle[self.input_slots])
+
+    @cached_property
+    def outputs(self) -> tuple[Neuron, ...]:
+        return tuple(self.neurons.handle[self.output_slots])
+
+    @cached_property
+    def hidden(self) -> tuple[Neuron, ...]:
+        hidden = self.neurons.alive & ~self.neurons.is_input
+        hidden[self.output_slots] = False
+        return tuple(self.neurons.handle[hidden])
+
+    def find(self, neuron: NodeLike) -> Node:
+        """The neuron of this wiring that a name or a handle stands for."""
+        if isinstance(neuron, Node):
+            if neuron._wiring is self:
+                return neuron
+            if neuron._own is not None:
+                raise UnknownNeuronError(f"{neuron!r} is not in the network; call net.add first")
+            neuron._home()
+            raise UnknownNeuronError(f"{neuron!r} belongs to another network")
+        if not isinstance(neuron, str):
+            raise ArgumentTypeError(f"expected a neuron or its name, not {neuron!r}")
+        if neuron not in self.by_name:
+            names = self.by_name if len(self.by_name) <= MOST_NAMES_TO_SUGGEST_FROM else ()
+            close = difflib.get_close_matches(neuron, names, n=1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            raise UnknownNeuronError(f"no neuron named {neuron!r}{hint}")
+        return self.by_name[neuron]
+
+    def slots_of(self, neurons: Nodes) -> NDArray[np.intp]:
+        if isinstance(neurons, str) or not isinstance(neurons, Iterable):
+            neurons = [neurons]
+        return np.array([self.find(neuron)._slot for neuron in neurons], np.intp)
+
+    def name_of(self, slot: int | np.integer[Any]) -> str:
+        return str(self.neurons.handle[slot].name)
+
+    def connection(self, source: NodeLike, target: NodeLike) -> Connection:
+        source, target = self.find(source), self.find(target)
+        slot = self.graph.slot(source, target)
+        if slot is None:
+            raise UnknownConnectionError(f"no connection from {source.name!r} to {target.name!r}")
+        return Connection(self, slot)
+
+    def incoming(self, neuron: Node) -> tuple[Connection, ...]:
+        return tuple(Connection(self, slot) for slot in self.graph.slots_into(neuron))
+
+    def add(self, neuron: Node, output: bool = False) -> None:
+        if not isinstance(neuron, Neuron | NeuronInput):
+            raise ArgumentTypeError(f"add takes one Neuron or NeuronInput, not {neuron!r}")
+        if neuron._own is None:
+            where = "this" if neuron._home() is self else "another"
+            raise WiringError(f"{neuron.name!r} is already in {where} network")
+        is_input = isinstance(neuron, NeuronInput)
+        if output and is_input:
+            raise WiringError(f"the input {neuron.name!r} cannot be an output; feed a Neuron")
+        name = neuron.name or self.free_name("x" if is_input else "n", self.neurons.used)
+        self.require_free(name)
+        for value in neuron._own.values():
+            self._require_in_range(value)
+
+        slot = self.neurons.extend(1).start
+        for column, value in {**neuron._own, "handle": neuron, "is_input": is_input}.items():
+            getattr(self.neurons, column)[slot] = value
+        neuron._name, neuron._own, neuron._wiring, neuron._slot = name, None, self, slot
+        self.by_name[name] = neuron
+        if is_input or output:
+            (self.input_slots if is_input else self.output_slots).append(slot)
+        self._neurons_changed()
+
+    def link(
+        self,
+        sources: Indices,
+        targets: Indices,
+        weights: ArrayLike,
+        frozen: ArrayLike,
+        delayed: ArrayLike,
+    ) -> range:
+        """Add one connection for each pair of slots. The caller has checked them all."""
+        table = self.connections
+        new = table.extend(len(sources))
+        table.source[new], table.target[new], table.weight[new] = sources, targets, weights
+        table.frozen[new], table.delayed[new] = frozen, delayed
+        np.add.at(self.neurons.fan_out, sources, np.int32(1))
+        np.add.at(self.neurons.fan_in, targets, np.int32(1))
+        self._structure_changed()
+        return range(new.start, new.stop)
+
+    def unlink(self, slots: Iterable[int]) -> None:
+        graph, table, neurons = self.graph.current(), self.connections, self.neurons
+        for slot in slots:
+            source, target = table.source[slot], table.target[slot]
+            graph.remove_edge(neurons.handle[source], neurons.handle[target])
+            table.alive[slot] = False
+            neurons.fan_out[source] -= 1
+            neurons.fan_in[target] -= 1
+        self._structure_changed()
+
+    def remove(self, neuron: Node) -> None:
+        self.unlink({*self.graph.slots_into(neuron), *self.graph.slots_out_of(neuron)})
+        self.graph.current().remove_node(neuron)
+        slot, table = neuron._slot, self.neurons
+        role = self.input_slots if table.is_input[slot] else self.output_slots
+        if slot in role:
+            role.remove(slot)
+        table.alive[slot], table.handle[slot], table.activation[slot] = False, None, None
+        self.clamps.pop(slot, None)
+        del self.by_name[neuron.name]
+        neuron._wiring = None
+        self._neurons_changed()
+
+    def rename(self, neuron: Node, name: str) -> None:
+        if name != neuron.name:
+            self.require_free(name)
+            self.by_name[name] = self.by_name.pop(neuron.name)
+            self._structure_changed()  # A stochastic neuron's noise follows its name.
+
+    def require_free(self, name: str) -> None:
+        if name in self.by_name:
+            raise WiringError(f"the network already has a neuron named {name!r}")
+
+    def free_name(self, prefix: str, number: int) -> str:
+        while f"{prefix}{number}" in self.by_name:
+            number += 1
+        return f"{prefix}{number}"
+
+    def set_neuron(self, column: str, slot: int, value: Any) -> None:
+        if column == "signal" and slot in self.clamps:
+            raise SettingError(f"{self.name_of(slot)!r} is clamped, so its signal cannot be set")
+        self._set(self.neurons, column, slot, value)
+
+    def set_connection(self, column: str, slots: int | Indices, value: Any) -> None:
+        self._set(self.connections, column, slots, value)
+
+    def set_clamps(self, clamps: dict[int, float]) -> None:
+        values = self.numbers("the clamped values", list(clamps.values()))
+        self.neurons.signal[list(clamps)] = values
+        self.clamps = {slot: value for slot, value in clamps.items() if self.neurons.alive[slot]}
+        self.version += 1
+
+    def parameter_slots(self) -> tuple[Indices, Indices]:
+        """The connections and the neurons whose weights and biases make up `parameters`."""
+        return self.connections.slots(), (self.neurons.alive & ~self.neurons.is_input).nonzero()[0]
+
+    def parameters(self) -> Floats:
+        connections, neurons = self.parameter_slots()
+        return np.concatenate([self.connections.weight[connections], self.neurons.bias[neurons]])
+
+    def frozen_parameters(self) -> NDArray[np.bool_]:
+        connections, neurons = self.parameter_slots()
+        frozen = [self.connections.frozen[connections], self.neurons.bias_frozen[neurons]]
+        return np.concatenate(frozen)
+
+    def assign(self, vector: ArrayLike) -> None:
+        connections, neurons = self.parameter_slots()
+        values = self.numbers("the parameters", vector)
+        if values.shape != (len(connections) + len(neurons),):
+            raise ShapeError(
+                f"got values of shape {values.shape}, but the network's parameters are "
+                f"{checks.counted(len(connections), 'weight')} and {len(neurons)} for the biases"
+            )
+        self.connections.weight[connections] = values[: len(connections)]
+        self.neurons.bias[neurons] = values[len(connections) :]
+        self.version += 1
+
+    def numbers(self, what: str, values: ArrayLike) -> Floats:
+        """`values` in this wiring's precision, all finite."""
+        try:
+            array = np.asarray(values)
+        except ValueError:
+            raise ShapeError(f"{what} must have rows of equal length") from None
+        if array.dtype.kind not in "biuf":
+            raise ArgumentTypeError(f"{what} must be numbers, not {checks.listing(array.flat)}")
+        usable = np.abs(array, dtype=np.float64) <= self.largest
+        if not usable.all():
+            raise SettingError(f"{what} must be finite in {self.dtype}, not {array[~usable][0]}")
+        return array.astype(self.dtype, copy=False)
+
+    def _set(self, table: object, column: str, slot: int | Indices, value: Any) -> None:
+        self._require_in_range(value)
+        getattr(table, column)[slot] = value
+        if column in STRUCTURAL_COLUMNS:
+            self._structure_changed()
+        elif column != "signal":  # Kernels read signals straight from the table.
+            self.version += 1
+
+    def _require_in_range(self, value: object) -> None:
+        if isinstance(value, float) and abs(value) > self.largest:
+            raise SettingError(f"{value} is too large for {self.dtype}")
+
+    def _neurons_changed(self) -> None:
+        for role in ("inputs", "hidden", "outputs"):
+            vars(self).pop(role, None)
+        self._structure_changed()
+
+    def _structure_changed(self) -> None:
+        self.structure += 1
+        self.version += 1
+        if "graph" in vars(self):
+            self.graph.note_addition()
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("graph", "inputs", "hidden", "outputs")
+        state = {name: value for name, value in vars(self).items() if name not in derived}
+        return {**state, "clamps": {}}  # A copy is outside the `with` block that would free it.

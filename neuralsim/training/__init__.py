@@ -1,0 +1,1 @@
+"""Trainers, losses, optimizers and the history of a run."""

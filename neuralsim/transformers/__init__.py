@@ -1,0 +1,1 @@
+"""Raw items in, vectors out."""
