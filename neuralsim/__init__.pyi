@@ -1,3 +1,4 @@
+from .drawing.diagram import Diagram as Diagram
 from .errors import ArgumentTypeError as ArgumentTypeError
 from .errors import CycleError as CycleError
 from .errors import DataError as DataError
@@ -14,6 +15,7 @@ from .errors import TrainingError as TrainingError
 from .errors import UnknownConnectionError as UnknownConnectionError
 from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
+from .formats.table_files import read_table as read_table
 from .markers import AMBIGUOUS as AMBIGUOUS
 from .markers import COUNTEREXAMPLE as COUNTEREXAMPLE
 from .markers import NO_TARGET as NO_TARGET
@@ -39,4 +41,10 @@ from .neurons.functions import TanhFunction as TanhFunction
 from .neurons.functions import ThresholdFunction as ThresholdFunction
 from .neurons.neuron import Neuron as Neuron
 from .neurons.neuron import NeuronInput as NeuronInput
+from .transformers.letters import LetterFrequencyTransformer as LetterFrequencyTransformer
+from .transformers.ngrams import NGramTransformer as NGramTransformer
+from .transformers.strings import StringTransformerBinary as StringTransformerBinary
+from .transformers.strings import StringTransformerNumeric as StringTransformerNumeric
+from .transformers.strings import SymbolSequenceTransformer as SymbolSequenceTransformer
+from .transformers.table import TableTransformer as TableTransformer
 from .transformers.transformer import Transformer as Transformer

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-from numpy.typing import NDArray
-
 from neuralsim import checks
 from neuralsim.errors import WiringError
 
 if TYPE_CHECKING:
     from neuralsim.neurons.neuron import Neuron, Node
+    from neuralsim.neurons.tables import Indices
     from neuralsim.neurons.wiring import Wiring
 
 
@@ -91,7 +89,7 @@ class Connection:
 class Connections(Sequence[Connection]):
     """Many connections. A handle is made only when asked for, since there may be millions."""
 
-    def __init__(self, wiring: Wiring, slots: range | NDArray[np.intp]) -> None:
+    def __init__(self, wiring: Wiring, slots: range | Indices) -> None:
         self._wiring = wiring
         self._slots = slots
 

@@ -38,7 +38,7 @@ class Wiring:
     """
 
     def __init__(self, dtype: DTypeLike) -> None:
-        self.dtype: np.dtype[np.floating[Any]] = np.dtype(dtype)
+        self.dtype: np.dtype[Any] = np.dtype(dtype)
         self.largest = float(np.finfo(self.dtype).max)
         self.neurons = NeuronTable(dtype)
         self.connections = ConnectionTable(dtype)
