@@ -1,0 +1,49 @@
+"""Sorting a scene's vertices into ranks, so that signals run from left to right."""
+
+import numpy as np
+
+from neuralsim.drawing.scene import Scene
+from neuralsim.neurons.tables import Flags, Indices
+
+
+def rank_vertices(scene: Scene) -> Indices:
+    """A layer stays in one rank if it can. A loop is cut at a delay, or after an output."""
+    unit = _units(scene)
+    order = np.lexsort((scene.source, scene.is_output[scene.source], scene.delayed))
+    leads = _without_loops(len(unit), unit[scene.source[order]], unit[scene.target[order]])
+
+    is_input = np.isin(np.arange(len(unit)), unit[scene.is_input])
+    rank = np.where(is_input, 0, 1)
+    upstream_first = np.argsort(leads.sum(axis=0), kind="stable")
+    for each in upstream_first:
+        rank[each] = rank[leads[:, each]].max(initial=rank[each] - 1) + 1
+    ends = unit[scene.is_output & ~leads[unit].any(axis=1)]
+    rank[ends] = rank.max(initial=0)
+    for each in upstream_first[::-1]:  # What nothing feeds sits next to what it feeds.
+        if leads[each].any() and not leads[:, each].any() and not is_input[each]:
+            rank[each] = rank[leads[each]].min() - 1
+    return np.unique(rank[unit], return_inverse=True)[1]
+
+
+def _units(scene: Scene) -> Indices:
+    """For each vertex, the first of the vertices that must share its rank."""
+    group, unit = scene.group_of, np.arange(len(scene.vertices))
+    feeds = np.zeros((len(unit), len(unit)), bool)
+    feeds[scene.source, scene.target] = True
+    is_one_way = ~scene.delayed & ~feeds[scene.target, scene.source]
+    is_inner = group[scene.source] == group[scene.target]
+    has_depth = set(group[scene.source[is_one_way & is_inner]].tolist())
+    for index, each in enumerate(scene.groups):
+        if not each.is_tangle and index not in has_depth:
+            unit[group == index] = np.argmax(group == index)
+    return unit
+
+
+def _without_loops(size: int, sources: Indices, targets: Indices) -> Flags:
+    """Who leads to whom, taking links in order and passing over those that close a loop."""
+    leads = np.eye(size, dtype=bool)
+    for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
+        if not leads[source, target] and not leads[target, source]:
+            leads[leads[:, source]] |= leads[target]
+    np.fill_diagonal(leads, False)
+    return leads
