@@ -1,7 +1,7 @@
 """How one neuron looks: its shape, its colours and what is written in it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,7 +48,8 @@ class Glyph:
     @property
     def reach(self) -> Floats:
         """From the centre to the outline, across and upwards."""
-        return np.array([self.width, self.height]) / 2 + SECOND_OUTLINE * self.is_double
+        margin = SECOND_OUTLINE * self.is_double
+        return np.array([self.width / 2 + margin, self.height / 2 + margin])
 
     def covers(self, offsets: Floats) -> Any:
         """For each offset from the centre, whether it lies within the outline."""
@@ -57,12 +58,6 @@ class Glyph:
             return np.hypot(x, y) < 1
         slant = {"hexagon": x + y / 2, "octagon": (x + y) / math.sqrt(2)}.get(self.shape, 0)
         return np.maximum(np.maximum(x, y), slant) < 1
-
-    def as_dot(self) -> "Glyph":
-        """Shrunk to a nameless point."""
-        outline = palette.FAINT if self.outline == palette.INK else self.outline
-        shape = "ellipse" if "rounded" in self.style else self.shape
-        return replace(self, label="", shape=shape, width=7, height=7, outline=outline)
 
     def outline_attributes(self) -> dict[str, str]:
         return {
@@ -104,13 +99,25 @@ def summary_glyph(count: int, is_slim: bool) -> Glyph:
     return Glyph(label, hint, "box", width, height, palette.GREY, style="filled,rounded,dotted")
 
 
+def evened(glyphs: Sequence[Glyph], groups: Iterable[int]) -> list[Glyph]:
+    """Glyphs of one shape in one group all get the size of the largest."""
+    kinds = [(group, each.shape, each.style) for group, each in zip(groups, glyphs, strict=True)]
+    sizes = dict.fromkeys(kinds, (0.0, 0.0))
+    for kind, glyph in zip(kinds, glyphs, strict=True):
+        sizes[kind] = max(sizes[kind][0], glyph.width), max(sizes[kind][1], glyph.height)
+    return [
+        replace(glyph, width=sizes[kind][0], height=sizes[kind][1])
+        for kind, glyph in zip(kinds, glyphs, strict=True)
+    ]
+
+
 def _lines(node: Node, details: Details) -> list[Text]:
     def quantity(prefix: str, value: float, **looks: Any) -> Text:
         return Text(prefix + number(value), template=prefix + WIDEST_NUMBER, **looks)
 
     lines = [Text(readable(node.name))]
     label = details.labels.get(node._slot, getattr(node, "label", None))
-    if label is not None:
+    if label is not None and str(label) != node.name:
         lines.append(Text(f"“{readable(label)}”", 11, bold=True))
     if isinstance(node, Neuron):
         lines += [Text(line, SMALL, palette.GREY) for line in _formula(node)]

@@ -1,45 +1,22 @@
-"""Where the vertices go, in points, with y upwards.
+"""Where the vertices go, in points, with y upwards."""
 
-Graphviz's `dot` gives the best picture of a small irregular circuit, but cannot be interrupted
-and takes minutes on a dense one. It only gets scenes that are known to be quick. Layers go in
-columns, and whatever remains on a ring or in rows.
-"""
-
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 import graphviz
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 from neuralsim.drawing.glyphs import Glyph
-from neuralsim.drawing.ranks import rank_vertices
-from neuralsim.drawing.rendering import render
-from neuralsim.drawing.scene import MOST_NEURONS, Scene
-from neuralsim.neurons.tables import Flags, Floats, Indices
+from neuralsim.drawing.plans import Plan
+from neuralsim.drawing.ranks import walk
+from neuralsim.drawing.rendering import POINTS_AN_INCH, positions
+from neuralsim.drawing.scene import Scene
+from neuralsim.neurons.tables import Floats, Indices
 
-MOST_RANKS = 12
-MOST_VERTICES_FOR_DOT = 40
-MOST_SPAN_FOR_DOT = 160  # Its work grows with the number of ranks that all links cross together.
-MOST_ON_A_RING = 30
-MOST_AT_FULL_SIZE = 12  # In one column; twice as many fit on a ring.
 LOOP_ROOM = 30
 FRAME_ROOM = 50
-
-Arrangement = Literal["columns", "dot", "ring", "rows"]
-
-
-@dataclass
-class Plan:
-    """The arrangement that suits a scene, and the vertices that it needs slim."""
-
-    arrangement: Arrangement
-    rank: Indices
-    is_slim: Flags
 
 
 @dataclass
@@ -50,44 +27,25 @@ class Layout:
     detours: dict[int, Floats] = field(default_factory=dict)
 
 
-def choose_plan(scene: Scene) -> Plan:
-    size = len(scene.vertices)
-    rank = np.zeros(size, np.intp)
-    if size <= MOST_NEURONS:
-        rank = rank_vertices(scene)
-        heights, span = np.bincount(rank), np.abs(rank[scene.target] - rank[scene.source])
-        is_slim = heights[rank] > MOST_AT_FULL_SIZE
-        is_layered = span.max(initial=0) <= 1 and _is_dense(scene, heights, span)
-        is_quick = size <= MOST_VERTICES_FOR_DOT and np.maximum(span, 1).sum() <= MOST_SPAN_FOR_DOT
-        is_tangled = any(group.is_tangle for group in scene.groups)
-        if 2 <= len(heights) <= MOST_RANKS:
-            if is_quick and not is_layered:
-                return Plan("dot", rank, is_slim)
-            if not is_tangled and (scene.centre is None or span.max(initial=0) <= 2):
-                return Plan("columns", rank, is_slim)
-    is_thin = len(scene.source) < size and size > MOST_RANKS
-    fits_ring = size <= (MOST_ON_A_RING if scene.centre is None else MOST_NEURONS)
-    arrangement: Arrangement = "ring" if fits_ring and not is_thin else "rows"
-    return Plan(arrangement, rank, np.full(size, size > 2 * MOST_AT_FULL_SIZE))
-
-
 def lay_out(scene: Scene, plan: Plan, glyphs: Sequence[Glyph], is_numbered: bool) -> Layout:
     sizes = np.array([2 * glyph.reach for glyph in glyphs]).reshape(-1, 2)
     if plan.arrangement == "dot":
         return _by_dot(scene, plan.rank, glyphs, is_numbered)
     if plan.arrangement == "columns":
         return Layout(_in_columns(scene, plan, sizes, is_numbered))
+    if plan.arrangement == "springs":
+        return Layout(_by_springs(scene, sizes, is_numbered))
     cell = sizes.max(axis=0, initial=0)
     if plan.arrangement == "ring":
-        gap = 10 if plan.is_slim.any() else 60 if is_numbered else 30
+        gap = (
+            10
+            if plan.is_slim.any()
+            else 60
+            if is_numbered or len(scene.slot) > 3 * len(sizes)
+            else 30
+        )
         return Layout(_on_a_ring(scene, cell + gap))
     return Layout(_in_rows(scene, cell + (70 if is_numbered else 34)))
-
-
-def _is_dense(scene: Scene, heights: Indices, span: Indices) -> bool:
-    """Whether reordering the columns could do little about crossings."""
-    one_to_one = (np.diff(heights) == 0).all() and len(scene.groups) == len(heights)
-    return bool(one_to_one or 2 * (span == 1).sum() > heights[1:] @ heights[:-1])
 
 
 def _in_columns(scene: Scene, plan: Plan, sizes: Floats, is_numbered: bool) -> Floats:
@@ -110,7 +68,7 @@ def _in_columns(scene: Scene, plan: Plan, sizes: Floats, is_numbered: bool) -> F
 
 def _on_a_ring(scene: Scene, cell: Floats) -> Floats:
     """Inputs, or what feeds the centre, on the left; outputs, or what it feeds, on the right."""
-    order = _walk(scene)
+    order = walk(scene)
     side = scene.is_output.astype(int) - scene.is_input
     if scene.centre is not None:
         order = order[order != scene.centre]
@@ -133,27 +91,18 @@ def _on_a_ring(scene: Scene, cell: Floats) -> Floats:
 
 def _in_rows(scene: Scene, cell: Floats) -> Floats:
     """To and fro, so that a chain stays unbroken."""
-    order = _walk(scene)
+    order = walk(scene)
     length = math.ceil(math.sqrt(1.4 * len(order) * cell[1] / cell[0]))
     row, place = np.divmod(np.argsort(order), length)
     centres: Floats = np.column_stack([np.where(row % 2, length - 1 - place, place), -row]) * cell
     return centres
 
 
-def _walk(scene: Scene) -> Indices:
-    """Inputs, hidden neurons and outputs, each in an order that follows the links."""
-    size = len(scene.vertices)
-    ends = np.append(scene.source, np.full(size, size)), np.append(scene.target, np.arange(size))
-    links = csr_array((np.ones(len(ends[0])), ends), shape=(size + 1, size + 1))
-    order: Indices = csgraph.depth_first_order(links, size, return_predecessors=False)[1:]
-    role = scene.is_output.astype(int) - scene.is_input
-    return order[np.argsort(role[order], kind="stable")]
-
-
 def _by_dot(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: bool) -> Layout:
     """dot sees bare outlines with their ranks settled, so values cannot move anything."""
     has_loops = (scene.source == scene.target).any()
-    spacing = {"ranksep": "1" if is_numbered else "0.6", "nodesep": "0.6" if has_loops else "0.4"}
+    gap = max(1 if is_numbered else 0.6, 0.55 * np.bincount(rank).max() / rank.max())
+    spacing = {"ranksep": f"{gap:.1f}", "nodesep": "0.6" if has_loops else "0.4"}
     graph = graphviz.Digraph(graph_attr={"rankdir": "LR", "newrank": "true", **spacing})
     graph.node_attr.update(label="", fixedsize="true")
     for index, group in enumerate(scene.groups):
@@ -167,22 +116,31 @@ def _by_dot(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: b
         way = {"dir": "forward" if span > 0 else "back", "arrowsize": "0.7"}
         graph.edge(*ends[:: np.sign(span)], id=str(link), minlen=str(abs(span)), **way)
 
-    result = _run_dot(graph.source)
-    layout = Layout(np.zeros((len(glyphs), 2)))
-    for node in result["objects"]:
-        if "pos" in node:
-            layout.centres[int(node["name"])] = _points(node["pos"])[0]
+    result = positions(graph.source, "dot")
+    layout = Layout(_centres(result, len(glyphs)))
     for edge in result.get("edges", []):
         if "pos" in edge:
             tip, *controls = _points(edge["pos"][2:])  # It begins "e," or, going back, "s,".
-            link = int(edge["id"])
-            layout.detours[link] = np.array([*controls[:: np.sign(spans[link])], tip])
+            index = int(edge["id"])
+            layout.detours[index] = np.array([*controls[:: np.sign(spans[index])], tip])
     return layout
 
 
-@lru_cache(maxsize=16)  # Stepping draws the same structure again and again.
-def _run_dot(source: str) -> Any:
-    return json.loads(render(source, "dot", "json0"))
+def _by_springs(scene: Scene, sizes: Floats, is_numbered: bool) -> Floats:
+    graph = graphviz.Graph(strict=True, node_attr={"label": "", "shape": "box"})
+    graph.attr(overlap="vpsc", sep="+10", pack="8", packmode="node", maxiter="200")
+    crowding = max(1, len(scene.slot) / len(sizes))
+    length = (np.median(sizes[:, 0]) + 30 + 30 * is_numbered) * crowding**0.7
+    graph.edge_attr["len"] = f"{length / POINTS_AN_INCH:.2f}"
+    for vertex, (width, height) in enumerate(sizes / POINTS_AN_INCH):
+        graph.node(str(vertex), width=f"{width:.3f}", height=f"{height:.3f}")
+    graph.edges(zip(map(str, scene.source), map(str, scene.target), strict=True))
+    return _centres(positions(graph.source, "neato"), len(sizes))
+
+
+def _centres(result: Any, count: int) -> Floats:
+    places = {node["name"]: node["pos"] for node in result["objects"] if "pos" in node}
+    return _points(" ".join(places[str(vertex)] for vertex in range(count)))
 
 
 def _points(text: str) -> Floats:

@@ -3,16 +3,15 @@
 import numpy as np
 
 from neuralsim.drawing import palette
-from neuralsim.drawing.layout import Arrangement
+from neuralsim.drawing.plans import Arrangement
 from neuralsim.drawing.scene import BUNDLE, Scene
 from neuralsim.drawing.text import readable
 from neuralsim.neurons.bases import DISTANCES
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.neurons.wiring import Wiring
 
-MOST_LINKS = {"columns": 500, "dot": 500, "ring": 160, "rows": 60}
-MOST_LINKS_A_VERTEX_IN_ROWS = 1.5  # Chains and the like stay readable at any length.
-MOST_SOLID_LINKS = 50
+MOST_LINKS = {"columns": 500, "dot": 500, "ring": 160, "rows": 1000, "springs": 160}
+FEW_LINKS, MANY_LINKS = 30, 300
 
 
 def link_strengths(wiring: Wiring, scene: Scene) -> Floats:
@@ -28,37 +27,42 @@ def link_strengths(wiring: Wiring, scene: Scene) -> Floats:
     return strengths
 
 
-def choose_links(
-    wiring: Wiring, scene: Scene, arrangement: Arrangement, strengths: Floats
-) -> tuple[Indices, list[str]]:
-    """As many as the arrangement can take, and a note if that is not all."""
-    most, total = MOST_LINKS[arrangement], len(strengths)
-    is_thin = arrangement == "rows" and total <= MOST_LINKS_A_VERTEX_IN_ROWS * len(scene.vertices)
-    if total <= most or is_thin:
-        return np.arange(total), []
+def choose_links(wiring: Wiring, scene: Scene, arrangement: Arrangement) -> Indices:
+    """All bundles, and as many connections as the arrangement can take: the centre's first."""
+    most, is_bundle = MOST_LINKS[arrangement], scene.slot == BUNDLE
+    if (~is_bundle).sum() <= most:
+        return np.arange(len(scene.slot))
+    is_central = scene.is_central
+    if arrangement == "springs":  # In a tangle, fewer lines tell more.
+        most = min(most, 2 * most // 5 + int(is_central.sum()))
+    elif arrangement == "ring" and scene.centre is not None:
+        most = max(most // 2, int(is_central.sum()))
+    order = np.lexsort((-link_strengths(wiring, scene), ~is_central, ~is_bundle))
+    return np.sort(order[: is_bundle.sum() + most])
 
-    is_central = (scene.source == scene.centre) | (scene.target == scene.centre)
-    if scene.centre is not None and arrangement == "ring":
-        most = max(int(is_central.sum()), most // 2)
-    links = np.sort(np.lexsort((-strengths, ~is_central))[:most])
+
+def links_note(wiring: Wiring, scene: Scene, links: Indices) -> str:
     is_real = scene.slot != BUNDLE
-    share = f"{is_real[links].sum():,} of {is_real.sum():,} connections among these neurons"
+    share = f"{is_real[links].sum():,} of {is_real.sum():,} connections"
+    where = "" if is_real.all() else " outside the boxes"
     which = "the strongest"
     if scene.centre is not None:
         name = readable(wiring.name_of(scene.vertices[scene.centre].slots[0]))
-        which = f"those of {name}" + ("" if is_central[links].all() else ", then the strongest")
-    return links, [f"{share} are shown: {which}."]
+        is_all_central = scene.is_central[links[is_real[links]]].all()
+        where = where or " among them"
+        which = f"those of {name}" + ("" if is_all_central else ", then the strongest")
+    return f"{share}{where} are shown: {which}."
 
 
 def link_looks(weight: float | None, strength: float, count: int) -> dict[str, str]:
     """For one of `count` links; a bundle has no weight. In a crowd the weak ones fade."""
     if weight is None:
         return {"color": palette.FAINT, "penwidth": "0.8"}
-    if count <= MOST_SOLID_LINKS:
-        return {"color": sign_colour(weight), "penwidth": f"{0.6 + 2.4 * strength:.2f}"}
-    opacity = round(255 * (0.3 + 0.55 * strength))
-    colour = f"{sign_colour(weight)}{opacity:02x}"
-    return {"color": colour, "penwidth": f"{0.3 + 1.5 * strength:.2f}"}
+    crowd = float(np.interp(count, [FEW_LINKS, MANY_LINKS], [0, 1]))
+    opacity = round(255 * (1 - crowd * (0.7 - 0.55 * strength)))
+    width = (0.6 + 2 * strength) * (1 - 0.4 * crowd)
+    colour = sign_colour(weight) + (f"{opacity:02x}" if crowd else "")
+    return {"color": colour, "penwidth": f"{width:.2f}"}
 
 
 def sign_colour(weight: float) -> str:

@@ -119,7 +119,7 @@ def _by_epoch(axes: Axes, quantity: str, training: Floats, validation: Floats) -
             _curve(axes, np.arange(1, len(values) + 1), values, label=label, color=colour)
     if len(validation):
         axes.legend(
-            frameon=False, fontsize=9, loc=f"{'upper' if quantity == 'loss' else 'lower'} right"
+            frameon=False, fontsize=9, loc="upper right" if quantity == "loss" else "lower right"
         )
     axes.set_ylabel(quantity)
     _count_along(axes, "epoch")

@@ -1,6 +1,7 @@
-"""Sorting a scene's vertices into ranks, so that signals run from left to right."""
+"""Putting a scene's vertices in order, so that signals run from left to right."""
 
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from neuralsim.drawing.scene import Scene
 from neuralsim.neurons.tables import Flags, Indices
@@ -23,6 +24,16 @@ def rank_vertices(scene: Scene) -> Indices:
         if leads[each].any() and not leads[:, each].any() and not is_input[each]:
             rank[each] = rank[leads[each]].min() - 1
     return np.unique(rank[unit], return_inverse=True)[1]
+
+
+def walk(scene: Scene) -> Indices:
+    """Inputs, hidden neurons and outputs, each in an order that follows the links."""
+    size = len(scene.vertices)
+    ends = np.append(scene.source, np.full(size, size)), np.append(scene.target, np.arange(size))
+    links = csr_array((np.ones(len(ends[0])), ends), shape=(size + 1, size + 1))
+    order: Indices = csgraph.depth_first_order(links, size, return_predecessors=False)[1:]
+    role = scene.is_output.astype(int) - scene.is_input
+    return order[np.argsort(role[order], kind="stable")]
 
 
 def _units(scene: Scene) -> Indices:

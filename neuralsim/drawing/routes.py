@@ -7,7 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from neuralsim.drawing.glyphs import Glyph
-from neuralsim.drawing.layout import Layout, Plan
+from neuralsim.drawing.layout import Layout
+from neuralsim.drawing.plans import Plan
 from neuralsim.drawing.scene import Scene
 from neuralsim.neurons.tables import Floats, Indices
 
@@ -47,7 +48,6 @@ def route_links(
     centres = layout.centres
     reaches = np.array([glyph.reach for glyph in glyphs])
     pairs = set(zip(scene.source[links].tolist(), scene.target[links].tolist(), strict=True))
-    has_ranks = plan.arrangement in ("columns", "dot")
 
     def obstacles(curve: Floats, ends: list[int]) -> int:
         points = _bezier(curve[:, None], np.linspace(0, 1, 40))[:, None]
@@ -58,10 +58,11 @@ def route_links(
         ends = [int(scene.source[link]), int(scene.target[link])]
         is_pair = (ends[1], ends[0]) in pairs
         span = abs(plan.rank[ends[1]] - plan.rank[ends[0]])
-        start, end = _anchors(centres[ends], reaches[ends], plan.arrangement == "columns")
+        start, end = _anchors(centres[ends], reaches[ends], plan.has_ranks)
         if ends[0] == ends[1]:
-            curve = _loop(start, reaches[ends[0]], bool(plan.is_slim[ends[0]]))
-        elif has_ranks and span == 0:
+            outwards = np.where(start < 0, -1, 1) if plan.arrangement == "ring" else 1
+            curve = start + outwards * _loop(reaches[ends[0]], bool(plan.is_slim[ends[0]]))
+        elif plan.has_ranks and span == 0:
             curve = _sideways(centres[ends], reaches[ends])
         elif plan.arrangement == "columns" and span == 1:
             curve = _bent(start, end, 12 * is_pair / float(np.hypot(*(end - start))))
@@ -120,15 +121,14 @@ def _sideways(centres: Floats, reaches: Floats) -> Floats:
     return np.array([start, start + aside - [0, drop / 5], end + aside + [0, drop / 5], end])
 
 
-def _loop(centre: Floats, reach: Floats, is_slim: bool) -> Floats:
+def _loop(reach: Floats, is_slim: bool) -> Floats:
     """Above the glyph, or beside a slim one, which has neighbours close above."""
     across, up = reach
     if is_slim:
         offsets = [[across - 9, 3], [across + 34, 22], [across + 34, -22], [across - 9, -3]]
     else:
         offsets = [[-7, up - 9], [-36, up + 36], [36, up + 36], [7, up - 9]]
-    curve: Floats = centre + np.array(offsets)
-    return curve
+    return np.array(offsets)
 
 
 def _clipped(curve: Floats, centres: Floats, source: Glyph, target: Glyph) -> Route:

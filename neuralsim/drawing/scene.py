@@ -1,10 +1,10 @@
 """What a diagram shows: which neurons are drawn, and which are summed up in a box.
 
-The choice follows the wiring's structure and never its weights, so training moves nothing.
+`choose_scene` follows the wiring's structure and never its weights, so training moves nothing.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,32 +63,73 @@ class Scene:
     def group_of(self) -> Indices:
         return np.array([vertex.group for vertex in self.vertices], np.intp)
 
+    @property
+    def is_central(self) -> Flags:
+        """For each link, whether it starts or ends at the centre."""
+        return np.asarray((self.source == self.centre) | (self.target == self.centre))
+
+    def narrowed(self, links: Indices) -> tuple["Scene", int]:
+        """Only `links`, their ends, inputs, outputs and summaries; and how many neurons went."""
+        real = links[self.slot[links] != BUNDLE]
+        kept = self.is_input | self.is_output | [vertex.is_summary for vertex in self.vertices]
+        kept[self.source[real]] = kept[self.target[real]] = True
+        if self.centre is not None:
+            kept[self.centre] = True
+        links = links[kept[self.source[links]] & kept[self.target[links]]]
+        place = kept.cumsum() - 1
+        scene = replace(
+            self,
+            vertices=[self.vertices[index] for index in kept.nonzero()[0]],
+            is_input=self.is_input[kept],
+            is_output=self.is_output[kept],
+            centre=None if self.centre is None else int(place[self.centre]),
+            source=place[self.source[links]],
+            target=place[self.target[links]],
+            slot=self.slot[links],
+            delayed=self.delayed[links],
+        )
+        return scene, int((~kept).sum())
+
 
 def choose_scene(
     wiring: Wiring, layers: Mapping[str, Iterable[Node]], around: Node | None, radius: int
 ) -> Scene:
-    table, notes = wiring.connections, []
-    included, links = wiring.neurons.alive[: wiring.neurons.used], table.slots()
-    if around is not None:
-        total = int(included.sum())
-        everything = _matrix(wiring, links)
-        hops = csgraph.dijkstra(everything, directed=False, indices=around._slot, limit=radius)
-        included = np.isfinite(hops)
-        links = links[included[table.source[links]] & included[table.target[links]]]
-        if included.sum() < total:
-            notes.append(
-                f"{included.sum():,} of {total:,} neurons are within "
-                f"{counted(radius, 'connection')} of {readable(around.name)}; "
-                "the others are left out."
-            )
+    table, alive = wiring.connections, wiring.neurons.alive[: wiring.neurons.used]
+    included = alive if around is None else _within(wiring, around, radius)
+    links = table.slots()
+    links = links[included[table.source[links]] & included[table.target[links]]]
+    centre = None if around is None else around._slot
+    scene = _linked(
+        wiring, *_vertices(_groups(wiring, layers, included, links), centre), links, centre
+    )
 
-    centre = -1 if around is None else around._slot
-    groups = _groups(wiring, layers, included, links)
-    groups, vertices = _vertices(groups, centre)
-    vertex_of = np.full(wiring.neurons.used, -1, np.int32)
+    if around is not None and included.sum() < alive.sum():
+        scene.notes.append(
+            f"{included.sum():,} of {alive.sum():,} neurons are within "
+            f"{counted(radius, 'connection')} of {readable(around.name)}; the others are left out."
+        )
+    if boxed := sum(len(vertex.slots) for vertex in scene.vertices if vertex.is_summary):
+        bundled = len(links) - int((scene.slot != BUNDLE).sum())
+        scene.notes.append(
+            f"Dotted boxes stand for {boxed:,} of {included.sum():,} neurons, "
+            f"and grey lines for their {counted(bundled, 'connection')}."
+        )
+    return scene
+
+
+def _within(wiring: Wiring, around: Node, radius: int) -> Flags:
+    everything = _matrix(wiring, wiring.connections.slots())
+    hops = csgraph.dijkstra(everything, directed=False, indices=around._slot, limit=radius)
+    return np.asarray(np.isfinite(hops))
+
+
+def _linked(
+    wiring: Wiring, groups: list[Group], vertices: list[Vertex], links: Indices, centre: int | None
+) -> Scene:
+    """The vertices joined by the connections in `links`, which are bundled at summaries."""
+    table, vertex_of = wiring.connections, np.full(wiring.neurons.used, -1, np.int32)
     for index, vertex in enumerate(vertices):
         vertex_of[vertex.slots] = index
-
     source, target = vertex_of[table.source[links]], vertex_of[table.target[links]]
     is_summary = np.array([vertex.is_summary for vertex in vertices], bool)
     is_bundled = is_summary[source] | is_summary[target]
@@ -96,24 +137,18 @@ def choose_scene(
     bundles = np.bincount(pairs[is_bundled]).nonzero()[0]
     is_delayed = ~np.isin(bundles, pairs[is_bundled & ~table.delayed[links]])
     pairs, links = np.concatenate([pairs[~is_bundled], bundles]), links[~is_bundled]
-    if is_summary.any():
-        notes.append(
-            f"{(~is_summary).sum():,} of {included.sum():,} neurons are shown; dotted boxes stand "
-            f"for the others, and grey lines for their {counted(is_bundled.sum(), 'connection')}."
-        )
-
     firsts = np.array([vertex.slots[0] for vertex in vertices], np.intp)
     return Scene(
         groups,
         vertices,
         is_input=wiring.neurons.is_input[firsts],
         is_output=np.isin(firsts, wiring.output_slots),
-        centre=None if around is None else int(vertex_of[centre]),
+        centre=None if centre is None else int(vertex_of[centre]),
         source=pairs // len(vertices),
         target=pairs % len(vertices),
         slot=np.concatenate([links, np.full(len(bundles), BUNDLE)]),
         delayed=np.concatenate([table.delayed[links], is_delayed]),
-        notes=notes,
+        notes=[],
     )
 
 
@@ -153,7 +188,7 @@ def _stages(wiring: Wiring, members: Flags, links: Indices) -> list[Group]:
     return [Group(members.nonzero()[0], is_tangle=True)]
 
 
-def _vertices(groups: list[Group], centre: int) -> tuple[list[Group], list[Vertex]]:
+def _vertices(groups: list[Group], centre: int | None) -> tuple[list[Group], list[Vertex]]:
     sizes = [len(group.slots) for group in groups if not group.is_tangle]
     is_crowded = sum(sizes) > MOST_NEURONS or max(sizes, default=0) > MOST_IN_A_GROUP
     merged = None
@@ -165,7 +200,7 @@ def _vertices(groups: list[Group], centre: int) -> tuple[list[Group], list[Verte
     for index, group in enumerate(groups):
         slots = group.slots
         most = MOST_IN_A_TANGLE if group.is_tangle else SAMPLE + 2 if is_crowded else len(slots)
-        is_shown = slots == centre
+        is_shown = slots == (-1 if centre is None else centre)
         if group is not merged:
             is_shown[: len(slots) if len(slots) <= most else SAMPLE - 1] = is_shown[-1] = True
         members = [Vertex(slot, index) for slot in slots[is_shown, None]]
