@@ -15,6 +15,8 @@ from .errors import TrainingError as TrainingError
 from .errors import UnknownConnectionError as UnknownConnectionError
 from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
+from .formats.saved import load as load
+from .formats.saved import save as save
 from .formats.table_files import read_table as read_table
 from .markers import AMBIGUOUS as AMBIGUOUS
 from .markers import COUNTEREXAMPLE as COUNTEREXAMPLE
