@@ -123,7 +123,8 @@ class StringTransformerBinary(_PaddedStringTransformer):
         if self.coding == "one_hot":
             return np.eye(count + 1, count)[:, ::-1]
         numbers = np.append(np.arange(1, count + 1), 0)
-        return (numbers[:, None] >> np.arange(count.bit_length())[::-1] & 1).astype(np.float64)
+        bits = numbers[:, None] >> np.arange(count.bit_length())[::-1] & 1
+        return np.asarray(bits, np.float64)
 
     def _suffixes(self) -> list[str]:
         if self.coding == "one_hot":

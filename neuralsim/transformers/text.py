@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -40,12 +39,13 @@ def many_strings(items: Any) -> list[str]:
 def fold(words: Iterable[str]) -> list[str]:
     """The words in lower case and composed, so that all ways of typing one are equal."""
     # Not casefold(), which would count a sharp s as two other letters.
-    return list(map(unicodedata.normalize, repeat("NFC"), map(_lower, words)))
+    return [word.lower() if word.isascii() else _fold(word) for word in words]
 
 
-def _lower(word: str) -> str:
+def _fold(word: str) -> str:
     # The Greek capital sigma has two lower-case forms.
-    return word.lower().replace("\N{GREEK SMALL LETTER FINAL SIGMA}", "\u03c3")
+    lower = word.lower().replace("\N{GREEK SMALL LETTER FINAL SIGMA}", "\u03c3")
+    return unicodedata.normalize("NFC", lower)
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -62,7 +62,7 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 def checked_alphabet(alphabet: Any) -> str:
     """One string of distinct characters, from a string or a collection of characters."""
-    symbols = list(alphabet) if isinstance(alphabet, str | list | tuple | set | frozenset) else [0]
+    symbols: list[Any] = list(alphabet) if isinstance(alphabet, Iterable) else [alphabet]
     if not all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols):
         raise ArgumentTypeError(
             f"alphabet must be single characters, such as 'abc', not {alphabet!r:.60}"
