@@ -1,0 +1,75 @@
+"""A table as it was read from a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuralsim import checks
+from neuralsim.errors import DataError
+from neuralsim.transformers.cells import places_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Named columns. Numbers are floats with NaN for empty; texts are strings with None.
+
+    `table["name"]` is a column, `table[3]` is a row as a dict, and a slice, a mask or a list of
+    row numbers gives a table of those rows.
+    """
+
+    cells: dict[str, NDArray[Any]]
+    #: The line of the file on which each row starts, counted from 1.
+    lines: NDArray[np.intp]
+    has_header: bool
+    separator: str
+    #: The decimal mark that the file showed, or None if it showed none, or both.
+    decimal: str | None
+    #: A sentence for each kind of line that did not become a row of its own.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells)
+
+    @property
+    def dtypes(self) -> dict[str, str]:
+        """Each column's kind: "number" or "text"."""
+        return {n: "text" if c.dtype == object else "number" for n, c in self.cells.items()}
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.cells)
+
+    def name_of(self, column: str) -> str:
+        """The table's own spelling of a column's name, which may differ in case and spacing."""
+        places = places_of([column], self.columns)
+        if not places:
+            raise DataError(
+                f"the table has no column {column!r}; "
+                f"its columns are {checks.listing(map(repr, self.cells), 20)}"
+            )
+        return self.columns[places[column]]
+
+    def without(self, *columns: str) -> "Table":
+        dropped = set(map(self.name_of, columns))
+        return replace(self, cells={n: c for n, c in self.cells.items() if n not in dropped})
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return self.cells[key if key in self.cells else self.name_of(key)]
+        if isinstance(key, int | np.integer):
+            return {name: cells.item(int(key)) for name, cells in self.cells.items()}
+        cells = {name: cells[key] for name, cells in self.cells.items()}
+        return replace(self, cells=cells, lines=self.lines[key])
+
+    def __repr__(self) -> str:
+        return f"<Table of {checks.counted(len(self), 'row')}: {checks.listing(self.cells, 12)}>"

@@ -1,0 +1,246 @@
+"""Tables in delimited text files, read as people really save them."""
+
+import io
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neuralsim import checks
+from neuralsim.errors import FormatError, LimitError, SettingError
+from neuralsim.formats import table_header, table_records
+from neuralsim.formats.table_data import Table
+from neuralsim.formats.table_records import Record
+from neuralsim.formats.table_typing import MARKS, RawColumn
+from neuralsim.formats.table_writing import write_table
+from neuralsim.transformers.cells import places_of, tidy
+
+__all__ = ["MOST_BYTES", "Table", "read_table", "write_table"]
+
+#: A larger file is refused before it is read.
+MOST_BYTES = 250_000_000
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?\s*')
+_TOTAL = re.compile(r"(grand )?(totals?|sum)\b.*", re.IGNORECASE)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip: int | None = None,
+    missing: str | float | Iterable[str | float] = (),
+    text: str | Iterable[str] = (),
+    encoding: str = "utf-8",
+    expect: Mapping[str, str] | None = None,
+    optional: str | Iterable[str] = (),
+    expect_decimal: str | None = None,
+) -> Table:
+    """Read a CSV file or one of its relatives. What is ambiguous raises a FormatError.
+
+    `separator`, `decimal`, `header` and `skip` (the lines above the table) are found from the
+    file unless given. `missing` adds to the cells that mean "empty", and `text` names columns
+    that hold categories although they look like numbers.
+
+    The last three make a file read as an earlier one did. `expect` maps that table's columns, in
+    order, to their kinds; `optional` names those that may be absent, such as the target; and
+    `expect_decimal` settles a number like 1,234 where this file does not.
+    """
+    separator = _checked_separator(separator)
+    checks.one_of("decimal", decimal, (*MARKS, None))
+    checks.one_of("expect_decimal", expect_decimal, (*MARKS, None))
+    header = None if header is None else checks.flag("header", header)
+    skip = None if skip is None else checks.whole("skip", skip, least=0)
+    expected: Mapping[str, str] = checks.instance("expect", expect or {}, Mapping)
+    notes: list[str] = []
+    try:
+        lines = _lines(Path(path), encoding)
+        records, separator = _records(lines, separator, skip or 0, notes)
+        names, body, header = _layout(records, header, skip, expected, _strings(optional), notes)
+        places = [record.line for record in body]
+        raw = _raw_columns(names, body, separator, _strings(missing))
+        raw = _named_as_expected(raw, expected, _strings(optional), header)
+        numeric = _number_columns(raw, expected, _strings(text))
+        marks, shown = _decimal_marks(numeric, separator, decimal, expect_decimal)
+        cells = {c.name: c.numbers(marks[c.name]) if c.name in marks else c.texts() for c in raw}
+        table = Table(cells, np.array(places), header, separator, shown, notes)
+        _refuse_totals(table)
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from None
+    return table
+
+
+def _strings(given: Any) -> list[str]:
+    many = isinstance(given, Iterable) and not isinstance(given, str)
+    return [tidy(str(item)) for item in (given if many else [given])]
+
+
+def _checked_separator(separator: str | None) -> str | None:
+    if separator is None:
+        return None
+    separator = _SEPARATOR_NAMES.get(checks.instance("separator", separator, str), separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise SettingError(f"separator must be one character, or 'tab', not {separator!r}")
+    return separator
+
+
+def _lines(path: Path, encoding: str) -> list[str]:
+    with path.open("rb") as file:
+        # A pipe reports no size, so the read is bounded too.
+        if path.stat().st_size > MOST_BYTES or len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+            raise LimitError(
+                f"{path} is over the limit of {MOST_BYTES / 1e6:g} MB for a table; "
+                "split it, or load it yourself and pass arrays"
+            )
+    try:
+        content = data.decode(encoding)
+    except LookupError:
+        raise SettingError(f"there is no encoding named {encoding!r}") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FormatError(
+            f"line {line} is not {encoding} text; save the table as CSV in UTF-8, "
+            "or set the option encoding (such as cp1252 or utf-16)"
+        ) from None
+    return io.StringIO(content.removeprefix("\N{BYTE ORDER MARK}"), newline=None).readlines()
+
+
+def _records(
+    lines: list[str], separator: str | None, skip: int, notes: list[str]
+) -> tuple[list[Record], str]:
+    if lines and (told := _EXCEL_SEPARATOR_LINE.fullmatch(lines[0])):
+        separator, skip = separator or told[1], max(skip, 1)
+    separator = separator or table_records.find_separator(lines[skip:])
+    records = table_records.split(lines, separator, skip, notes)
+    if not records:
+        raise FormatError("the file is empty" + f" after line {skip}" * bool(skip))
+    return records, separator
+
+
+def _layout(
+    records: list[Record],
+    header: bool | None,
+    skip: int | None,
+    expect: Mapping[str, str],
+    optional: list[str],
+    notes: list[str],
+) -> tuple[list[str], list[Record], bool]:
+    """The column names, the records that hold data, and whether the names were in the file."""
+    start, header = table_header.find_start(records, header, expect, searching=skip is None)
+    if start:
+        titles = table_records.on_lines([record.line for record in records[:start]])
+        notes.append(f"skipped the title above the header ({titles})")
+    if not header:
+        notes.append("there is no header, so the first row is data")
+        return table_header.names_without_header(records, expect, optional), records, False
+    top, *body = records[start:]
+    if not body:
+        raise FormatError(
+            f"there are no rows below the header on line {top.line}; "
+            "if that line is data, turn the option header off"
+        )
+    _refuse_repeated_header(top, body)
+    names = table_header.names_in(top)
+    named = table_header.extent(top.cells)
+    if not any("".join(record.cells[named:]).strip() for record in body):
+        del names[named:]
+    return names, body, True
+
+
+def _refuse_repeated_header(top: Record, body: list[Record]) -> None:
+    for record in body if len(top.cells) > 1 else ():
+        if record.cells == top.cells:
+            raise FormatError(f"line {record.line} repeats the header; delete it")
+
+
+def _raw_columns(
+    names: list[str], body: list[Record], separator: str, missing: list[str]
+) -> list[RawColumn]:
+    width = len(names)
+    for line, cells in body:
+        if len(cells) != width and (len(cells) < width or table_header.extent(cells) > width):
+            advice = (
+                f"put quotes around a cell that holds {separator!r}"
+                if len(cells) > width
+                else f"give it a {separator!r} for each empty cell, or delete it if it is a remark"
+            )
+            raise FormatError(
+                f"line {line} has {checks.counted(len(cells), 'cell')}, but the table has "
+                f"{checks.counted(width, 'column')}; {advice}, or set the option separator or skip"
+            )
+    lines = [record.line for record in body]
+    columns = zip(names, zip(*(record.cells for record in body), strict=False), strict=False)
+    return [RawColumn(name, cells, lines, missing) for name, cells in columns]
+
+
+def _named_as_expected(
+    raw: list[RawColumn], expect: Mapping[str, str], optional: list[str], header: bool
+) -> list[RawColumn]:
+    names = [column.name for column in raw]
+    places = places_of(expect, names)
+    if header and not places and table_header.are_unnamed(expect):
+        # The earlier file had no header, so places are all that the two have in common.
+        for wanted in (list(expect), [name for name in expect if name not in optional]):
+            if len(wanted) == len(names):
+                places = {name: place for place, name in enumerate(wanted)}
+    spared = {*optional, *places}
+    if absent := [repr(n) for n, kind in expect.items() if n not in spared and kind != "ignored"]:
+        raise FormatError(
+            f"there is no column {checks.listing(absent)}; the columns are "
+            f"{checks.listing(map(repr, names), 20)}. If those are data, turn the option header off"
+        )
+    for name, place in places.items():
+        raw[place].name = name
+    return raw
+
+
+def _number_columns(
+    raw: list[RawColumn], expect: Mapping[str, str], text: list[str]
+) -> list[RawColumn]:
+    names = [column.name for column in raw]
+    places = places_of(text, names)
+    if unknown := [repr(name) for name in text if name not in places]:
+        raise FormatError(
+            f"the option text names {checks.listing(unknown)}, "
+            f"but the columns are {checks.listing(map(repr, names), 20)}"
+        )
+    texts = set(places.values())
+    candidates = [column for place, column in enumerate(raw) if place not in texts]
+    if expect:  # Other columns are of no use to the model, so nothing in them is refused.
+        return [column for column in candidates if expect.get(column.name) == "number"]
+    return [column for column in candidates if column.holds_numbers()]
+
+
+def _decimal_marks(
+    numeric: list[RawColumn], separator: str, given: str | None, expected: str | None
+) -> tuple[dict[str, str | None], str | None]:
+    """Each column's decimal mark, from its own cells or else the file's; and the file's mark."""
+    own = {column.name: given or column.shown_mark() for column in numeric}
+    shown = set(own.values()) - {None}
+    common = next(iter(shown)) if len(shown) == 1 else None
+    usual = common if shown else expected
+    marks = {name: mark or usual for name, mark in own.items()}
+    if separator != ";" and "," not in shown:
+        # Points that group thousands come with semicolons, or with decimal commas to show it.
+        unsettled = [c for c in numeric if not own[c.name] and (separator == "," or not usual)]
+        marks |= {column.name: "." for column in unsettled if not column.has_commas()}
+    return marks, common
+
+
+def _refuse_totals(table: Table) -> None:
+    """A spreadsheet's last row of sums is not a sample."""
+    last = table[-1]
+    labels = [cell for cell in last.values() if not isinstance(cell, float)]
+    if len(table) < 3 or not any(cell and _TOTAL.fullmatch(cell) for cell in labels):
+        return
+    for name, kind in table.dtypes.items():
+        if kind == "number" and last[name]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                if np.isclose(np.nansum(table[name][:-1]), last[name], rtol=1e-3, atol=0):
+                    raise FormatError(f"line {table.lines[-1]} holds totals, not data; delete it")
