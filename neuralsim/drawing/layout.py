@@ -10,7 +10,7 @@ import numpy as np
 
 from neuralsim.drawing.glyphs import Glyph
 from neuralsim.drawing.plans import Plan
-from neuralsim.drawing.ranks import walk
+from neuralsim.drawing.ranks import heads_of_pieces, walk
 from neuralsim.drawing.rendering import POINTS_AN_INCH, positions
 from neuralsim.drawing.scene import Scene
 from neuralsim.neurons.tables import Floats, Indices
@@ -98,7 +98,7 @@ def _in_rows(scene: Scene, cell: Floats) -> Floats:
     return centres
 
 
-def _by_dot(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: bool) -> Layout:
+def _dot_source(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: bool) -> str:
     """dot sees bare outlines with their ranks settled, so values cannot move anything."""
     has_loops = (scene.source == scene.target).any()
     gap = max(1 if is_numbered else 0.6, 0.55 * np.bincount(rank).max() / rank.max())
@@ -115,11 +115,17 @@ def _by_dot(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: b
         ends, span = (str(scene.source[link]), str(scene.target[link])), spans[link]
         way = {"dir": "forward" if span > 0 else "back", "arrowsize": "0.7"}
         graph.edge(*ends[:: np.sign(span)], id=str(link), minlen=str(abs(span)), **way)
+    for vertex in heads_of_pieces(scene, rank):  # Or dot would begin each piece at the left edge.
+        graph.edge("margin", str(vertex), minlen=str(rank[vertex] + 1), style="invis")
+    return str(graph.source)
 
-    result = positions(graph.source, "dot")
+
+def _by_dot(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: bool) -> Layout:
+    result = positions(_dot_source(scene, rank, glyphs, is_numbered), "dot")
+    spans = rank[scene.target] - rank[scene.source]
     layout = Layout(_centres(result, len(glyphs)))
     for edge in result.get("edges", []):
-        if "pos" in edge:
+        if "pos" in edge and "id" in edge:
             tip, *controls = _points(edge["pos"][2:])  # It begins "e," or, going back, "s,".
             index = int(edge["id"])
             layout.detours[index] = np.array([*controls[:: np.sign(spans[index])], tip])

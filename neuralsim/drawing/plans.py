@@ -66,16 +66,18 @@ def _ranked(scene: Scene) -> Plan | None:
     is_quick = len(rank) <= MOST_VERTICES_FOR_DOT and np.maximum(span, 1).sum() <= MOST_SPAN_FOR_DOT
     if scene.centre is not None and longest > 2 and len(span) > MOST_LINKS_AROUND_FOR_DOT:
         return None
-    if is_quick and not (longest <= 1 and _is_dense(scene, heights, span)):
+    if is_quick and not (longest <= 1 and _keeps_its_order(scene, heights, span)):
         return Plan("dot", rank, is_slim)
     is_tangled = any(group.is_tangle for group in scene.groups)
     return None if is_tangled else Plan("columns", rank, is_slim)
 
 
-def _is_dense(scene: Scene, heights: Indices, span: Indices) -> bool:
+def _keeps_its_order(scene: Scene, heights: Indices, span: Indices) -> bool:
     """Whether reordering the columns could do little about crossings."""
-    one_to_one = (np.diff(heights) == 0).all() and len(scene.groups) == len(heights)
-    return bool(one_to_one or 2 * (span == 1).sum() > heights[1:] @ heights[:-1])
+    is_one_to_one = (np.diff(heights) == 0).all() and len(scene.groups) == len(heights)
+    is_dense = 2 * (span == 1).sum() > heights[1:] @ heights[:-1]
+    is_barely_wired = 2 * len(span) < heights.sum()
+    return bool(is_one_to_one or is_dense or is_barely_wired)
 
 
 def _is_chain(scene: Scene) -> bool:

@@ -19,7 +19,7 @@ def rank_vertices(scene: Scene) -> Indices:
     for each in upstream_first:
         rank[each] = rank[leads[:, each]].max(initial=rank[each] - 1) + 1
     ends = unit[scene.is_output & ~leads[unit].any(axis=1)]
-    rank[ends] = rank.max(initial=0)
+    rank[ends] = rank[np.setdiff1d(unit, ends)].max(initial=0) + 1
     for each in upstream_first[::-1]:  # What nothing feeds sits next to what it feeds.
         if leads[each].any() and not leads[:, each].any() and not is_input[each]:
             rank[each] = rank[leads[each]].min() - 1
@@ -34,6 +34,17 @@ def walk(scene: Scene) -> Indices:
     order: Indices = csgraph.depth_first_order(links, size, return_predecessors=False)[1:]
     role = scene.is_output.astype(int) - scene.is_input
     return order[np.argsort(role[order], kind="stable")]
+
+
+def heads_of_pieces(scene: Scene, rank: Indices) -> Indices:
+    """If links between ranks leave the scene in several pieces, the leftmost vertex of each."""
+    crosses = rank[scene.source] != rank[scene.target]
+    ends = scene.source[crosses], scene.target[crosses]
+    links = csr_array((np.ones(crosses.sum()), ends), shape=(len(rank), len(rank)))
+    count, piece = csgraph.connected_components(links, directed=False)
+    order = np.argsort(rank, kind="stable")
+    heads: Indices = order[np.unique(piece[order], return_index=True)[1]]
+    return heads if count > 1 else heads[:0]
 
 
 def _units(scene: Scene) -> Indices:

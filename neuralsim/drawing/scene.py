@@ -105,8 +105,8 @@ def choose_scene(
 
     if around is not None and included.sum() < alive.sum():
         scene.notes.append(
-            f"{included.sum():,} of {alive.sum():,} neurons are within "
-            f"{counted(radius, 'connection')} of {readable(around.name)}; the others are left out."
+            f"Only neurons within {counted(radius, 'connection')} of {readable(around.name)} "
+            f"are drawn: {included.sum():,} of {alive.sum():,}."
         )
     if boxed := sum(len(vertex.slots) for vertex in scene.vertices if vertex.is_summary):
         bundled = len(links) - int((scene.slot != BUNDLE).sum())

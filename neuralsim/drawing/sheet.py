@@ -105,7 +105,7 @@ class Sheet:
         ]
         key = [Text(words, size - 2, colour) for words, colour, is_used in entries if is_used]
         rows = ["    ".join(text.markup for text in key)] if key else []
-        lines = [line for note in notes for line in textwrap.wrap(note, 90)]
+        lines = [line for note in notes for line in textwrap.wrap(note, 100)]
         rows += [Text(line, size).markup for line in lines]
         cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
         if cells:

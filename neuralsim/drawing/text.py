@@ -45,7 +45,7 @@ def readable(text: object, most: int = MOST_CHARACTERS) -> str:
 def tooltip(text: str) -> str:
     """Graphviz expands a tooltip's entities once and its backslashes twice."""
     shown = readable(text, MOST_CHARACTERS_IN_A_TOOLTIP)
-    return html.escape(shown.replace("&", "&amp;")).replace("\\", "\\" * 4)
+    return html.escape(shown).replace("\\", "\\" * 4)
 
 
 def number(value: float) -> str:
