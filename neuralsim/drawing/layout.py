@@ -37,13 +37,8 @@ def lay_out(scene: Scene, plan: Plan, glyphs: Sequence[Glyph], is_numbered: bool
         return Layout(_by_springs(scene, sizes, is_numbered))
     cell = sizes.max(axis=0, initial=0)
     if plan.arrangement == "ring":
-        gap = (
-            10
-            if plan.is_slim.any()
-            else 60
-            if is_numbered or len(scene.slot) > 3 * len(sizes)
-            else 30
-        )
+        needs_room = is_numbered or len(scene.slot) > 3 * len(sizes)
+        gap = 10 if plan.is_slim.any() and scene.centre is not None else 60 if needs_room else 30
         return Layout(_on_a_ring(scene, cell + gap))
     return Layout(_in_rows(scene, cell + (70 if is_numbered else 34)))
 

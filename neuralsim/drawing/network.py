@@ -82,9 +82,7 @@ def _abridged(wiring: Wiring, scene: Scene) -> tuple[Scene, Plan, Indices]:
         return scene, plan, links
     scene, dropped = scene.narrowed(links)
     if dropped:
-        scene.notes.append(
-            f"Left out: {checks.counted(dropped, 'hidden neuron')} with none of those."
-        )
+        scene.notes.append(f"Left out: {checks.counted(dropped, 'neuron')} with none of those.")
     return scene, unranked("springs", len(scene.vertices)), np.arange(len(scene.slot))
 
 

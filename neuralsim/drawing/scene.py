@@ -18,7 +18,7 @@ from neuralsim.neurons.wiring import Wiring
 
 MOST_NEURONS = 120
 MOST_IN_A_GROUP = 64
-MOST_IN_A_TANGLE = 400
+MOST_WITH_A_TANGLE = 400
 MOST_GROUPS = 10
 MOST_STAGES = 8
 SAMPLE = 8  # How many neurons stand for a group that is too large.
@@ -69,9 +69,11 @@ class Scene:
         return np.asarray((self.source == self.centre) | (self.target == self.centre))
 
     def narrowed(self, links: Indices) -> tuple["Scene", int]:
-        """Only `links`, their ends, inputs, outputs and summaries; and how many neurons went."""
+        """`links`, their ends, summaries, inputs and outputs if few; and how many neurons went."""
         real = links[self.slot[links] != BUNDLE]
-        kept = self.is_input | self.is_output | [vertex.is_summary for vertex in self.vertices]
+        kept = np.array([vertex.is_summary for vertex in self.vertices])
+        for role in (self.is_input, self.is_output):
+            kept |= role & (role.sum() <= SAMPLE + 2)
         kept[self.source[real]] = kept[self.target[real]] = True
         if self.centre is not None:
             kept[self.centre] = True
@@ -189,8 +191,10 @@ def _stages(wiring: Wiring, members: Flags, links: Indices) -> list[Group]:
 
 
 def _vertices(groups: list[Group], centre: int | None) -> tuple[list[Group], list[Vertex]]:
-    sizes = [len(group.slots) for group in groups if not group.is_tangle]
+    sizes = [len(group.slots) for group in groups]
     is_crowded = sum(sizes) > MOST_NEURONS or max(sizes, default=0) > MOST_IN_A_GROUP
+    if any(group.is_tangle and len(group.slots) > MOST_IN_A_GROUP for group in groups):
+        is_crowded = sum(sizes) > MOST_WITH_A_TANGLE  # Its strongest links say more than a sample.
     merged = None
     if is_crowded and len(groups) > MOST_GROUPS:
         merged = Group(np.concatenate([group.slots for group in groups[3:-3]]))
@@ -199,7 +203,7 @@ def _vertices(groups: list[Group], centre: int | None) -> tuple[list[Group], lis
     vertices = []
     for index, group in enumerate(groups):
         slots = group.slots
-        most = MOST_IN_A_TANGLE if group.is_tangle else SAMPLE + 2 if is_crowded else len(slots)
+        most = SAMPLE + 2 if is_crowded else len(slots)
         is_shown = slots == (-1 if centre is None else centre)
         if group is not merged:
             is_shown[: len(slots) if len(slots) <= most else SAMPLE - 1] = is_shown[-1] = True

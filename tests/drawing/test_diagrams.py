@@ -216,7 +216,7 @@ def test_a_large_tangle_shows_its_strongest_connections_and_says_so():
     assert 30 < shown < 200
     assert set(picture.connections) == set(strongest)
     assert f"{shown} of 5,000 connections" in diagram.notes[0]
-    assert f"{300 - len(picture.neurons)} hidden neurons" in diagram.notes[1]
+    assert f"{300 - len(picture.neurons)} neurons" in diagram.notes[1]
     assert set(diagram.notes) <= set(picture.texts())
     for neuron in net.neurons:
         neuron.signal = -0.123
