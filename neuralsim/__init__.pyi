@@ -15,9 +15,13 @@ from .errors import TrainingError as TrainingError
 from .errors import UnknownConnectionError as UnknownConnectionError
 from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
+from .formats.c_source import to_c as to_c
+from .formats.from_graph import from_networkx as from_networkx
+from .formats.neat import from_neat as from_neat
 from .formats.saved import load as load
 from .formats.saved import save as save
 from .formats.table_files import read_table as read_table
+from .formats.to_graph import to_networkx as to_networkx
 from .markers import AMBIGUOUS as AMBIGUOUS
 from .markers import COUNTEREXAMPLE as COUNTEREXAMPLE
 from .markers import NO_TARGET as NO_TARGET
