@@ -65,7 +65,8 @@ class ActivationFunction(ABC):
         return (state[0], slots) if slots else state[0]
 
     def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in vars(self).items() if name[0] != "_")
+        attributes = getattr(self, "__dict__", {})
+        shown = (f"{name}={value!r}" for name, value in attributes.items() if name[0] != "_")
         return f"{type(self).__name__}({', '.join(shown)})"
 
 

@@ -1,0 +1,133 @@
+"""Turns users' numbers into arrays, and names the row when that fails."""
+
+import math
+from collections.abc import Callable, Sequence, Sized
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neuralsim import checks
+from neuralsim.errors import DataError, ShapeError
+from neuralsim.neurons.neuron import Node
+from neuralsim.neurons.tables import Floats
+
+Place = Callable[[int], str]
+
+
+def row_number(row: int) -> str:
+    return f"row {row}"
+
+
+def is_sparse(data: object) -> bool:
+    return hasattr(data, "tocsr")  # Asking SciPy would mean importing it.
+
+
+def is_many(data: object) -> bool:
+    """Whether it holds other things. A string counts as one thing."""
+    return (
+        isinstance(data, Sized)
+        and not isinstance(data, str | bytes)
+        and getattr(data, "ndim", 1) > 0
+    )
+
+
+def depth_of(data: Any) -> int:
+    """The number of dimensions, judged by the first item."""
+    if getattr(data, "dtype", object) != np.dtype(object) or getattr(data, "ndim", 0) > 1:
+        return int(data.ndim)
+    if not is_many(data):
+        return 0
+    return 1 + (depth_of(next(iter(data))) if len(data) else 0)
+
+
+@dataclass
+class Columns:
+    """The neurons that the values of a row belong to."""
+
+    role: str
+    neurons: Sequence[Node]
+    dtype: np.dtype[Any]
+
+    def matrix(self, data: Any, place: Place = row_number) -> Any:
+        """[rows, neurons] as an array or a CSR matrix. It may still hold NaN or infinity."""
+        if is_sparse(data):
+            return self._sparse_matrix(data, place)
+        if isinstance(data, np.ma.MaskedArray):
+            data = data.astype(float).filled(np.nan)
+        try:
+            array = np.asarray(data)
+        except ValueError:
+            array = np.empty(0, object)
+        if len(data) == 0:
+            return np.zeros((0, len(self.neurons)), self.dtype)
+        if array.dtype.kind not in "biuf" or array.shape[1:] != (len(self.neurons),):
+            rows = array if getattr(data, "ndim", 1) > 1 else data
+            array = np.array([self._numbers(row, place(i)) for i, row in enumerate(rows)])
+        if array.dtype == self.dtype:
+            return np.ascontiguousarray(array)
+        with np.errstate(over="ignore"):
+            return np.ascontiguousarray(array, self.dtype)
+
+    def require_finite(self, matrix: Any, place: Place = row_number) -> None:
+        values: Floats = matrix.data if is_sparse(matrix) else matrix.ravel()
+        if len(values) == 0 or (math.isfinite(values.min()) and math.isfinite(values.max())):
+            return
+        first = int(np.isfinite(values).argmin())
+        if is_sparse(matrix):
+            row, column = matrix.indptr.searchsorted(first, "right") - 1, matrix.indices[first]
+        else:
+            row, column = divmod(first, len(self.neurons))
+        what = "NaN" if np.isnan(values[first]) else f"infinite in {self.dtype}"
+        raise DataError(f"{self._value(place(row), column)} is {what}")
+
+    def _sparse_matrix(self, data: Any, place: Place) -> Any:
+        with np.errstate(over="ignore"):
+            matrix = (data.reshape(1, -1) if data.ndim == 1 else data).tocsr()
+            if matrix.dtype.kind not in "biuf":
+                raise DataError(f"sparse rows must hold real numbers, not {matrix.dtype}")
+            matrix = matrix.astype(self.dtype, copy=False)
+        self._require_length(matrix.shape[1], place(0))
+        try:
+            matrix.check_format()  # Kernels trust the indices.
+        except ValueError as error:
+            raise DataError(f"the sparse rows are damaged: {error}") from None
+        if not (matrix.data.flags.c_contiguous and matrix.indices.flags.c_contiguous):
+            matrix = matrix.copy()
+        self.require_finite(matrix, place)
+        return matrix
+
+    def _numbers(self, row: Any, place: str) -> list[float]:
+        if is_sparse(row):
+            row = row.toarray().ravel()
+        if not is_many(row) or isinstance(row, dict | set | frozenset):
+            raise (ShapeError if is_number(row) else DataError)(
+                f"{place} is {row!r:.60}, but it should be a list of numbers for {self._all}"
+                + ("; to take text, give the network a transformer" if isinstance(row, str) else "")
+            )
+        self._require_length(len(row), place)
+        for column, value in enumerate(row):
+            if not is_number(value):
+                error = ShapeError if is_many(value) else DataError
+                raise error(f"{self._value(place, column)} is {value!r:.60}, not a number")
+        return [
+            float(value) if abs(value) <= 1.7e308 or value != value else math.inf for value in row
+        ]
+
+    def _require_length(self, length: int, place: str) -> None:
+        if length != len(self.neurons):
+            values = checks.counted(length, "value")
+            raise ShapeError(f"{place} has {values}, but the network has {self._all}")
+
+    def _value(self, place: str, column: int) -> str:
+        return f"in {place}, the value for the {self.role} {self.neurons[column].name!r}"
+
+    @property
+    def _all(self) -> str:
+        names = checks.listing(neuron.name for neuron in self.neurons)
+        return checks.counted(len(self.neurons), self.role) + (f" ({names})" if names else "")
+
+
+def is_number(value: object) -> bool:
+    is_other = isinstance(value, str | bytes | complex | np.complexfloating) or is_many(value)
+    return hasattr(value, "__float__") and not is_other
