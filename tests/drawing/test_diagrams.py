@@ -15,13 +15,9 @@ from hypothesis import strategies as st
 from matplotlib.image import imread
 
 import neuralsim as ns
-from neuralsim.drawing import network, palette
+from neuralsim.drawing import palette
 
 TANH = ns.TanhFunction()
-
-
-def draw(net, **options):
-    return network.draw(net._wiring, net._layers, net.labels, **options)
 
 
 class Picture:
@@ -98,7 +94,7 @@ def test_a_name_draws_as_one_node_with_exactly_that_label(name, capfd):
     source = net.add(ns.NeuronInput(name))
     net.connect(source, net.add(ns.Neuron("out"), output=True))
     net.group(name, [source])
-    picture = Picture(draw(net))
+    picture = Picture(net.draw())
     assert len(picture.root.findall(".//{*}g[@class='node']")) == 2
     assert picture.texts(source) == [name]
     assert picture.texts().count(name) == 2  # The layer's title is the other.
@@ -115,7 +111,7 @@ def test_any_name_gives_well_formed_svg(name):
     neuron = net.add(ns.Neuron(name))
     net.connect(neuron, neuron)
     net.add(ns.Neuron(name + "2"))
-    texts = Picture(draw(net, around=neuron)).texts(neuron)
+    texts = Picture(net.draw(around=neuron)).texts(neuron)
     assert texts[-1] == "linear"
     if name.isprintable() and name.strip() and len(name) <= 60:
         assert texts[0] == name
@@ -125,7 +121,7 @@ def test_roles_and_bases_differ_in_outline_and_not_only_in_colour():
     net = layered(1, 1, 1)
     net.add(ns.Neuron(basis=ns.Product()))
     net.add(ns.Neuron(basis=ns.EuclideanDistance()))
-    picture = Picture(draw(net, signals=True))
+    picture = Picture(net.draw(signals=True))
     looks = {
         tuple((each.tag, len(points(each.get("points", "")))) for each in picture.outlines(neuron))
         for neuron in net.neurons
@@ -137,8 +133,8 @@ def test_values_are_written_only_on_request():
     net = ns.NeuralNetwork()
     neuron = net.add(ns.Neuron("n", ns.SigmoidFunction(), bias=-1.5))
     neuron.signal = 0.25
-    assert Picture(draw(net)).texts(neuron) == ["n", "sigmoid"]
-    full = Picture(draw(net, signals=True, biases=True, deltas={"n": 0.125}))
+    assert Picture(net.draw()).texts(neuron) == ["n", "sigmoid"]
+    full = Picture(net.draw(signals=True, biases=True, deltas={"n": 0.125}))
     assert full.texts(neuron) == ["n", "sigmoid", "b = -1.5", "0.25", "δ = 0.125"]
 
 
@@ -147,7 +143,7 @@ def test_a_line_shows_sign_size_and_delay():
     strong, weak, negative, zero = net.connections
     strong.weight, weak.weight, negative.weight, zero.weight = 2, 0.5, -2, 0
     weak.delayed = True
-    picture = Picture(draw(net))
+    picture = Picture(net.draw())
     lines = [picture.line(each) for each in net.connections]
     colours = [palette.POSITIVE, palette.POSITIVE, palette.NEGATIVE, palette.GREY]
     assert [line["stroke"] for line in lines] == colours
@@ -155,7 +151,7 @@ def test_a_line_shows_sign_size_and_delay():
     assert widths[0] == widths[2] > widths[1] > widths[3] > 0
     assert ["stroke-dasharray" in line for line in lines] == [False, True, False, False]
     assert picture.texts(negative) == ["-2"]
-    assert Picture(draw(net, weights=False)).texts(negative) == []
+    assert Picture(net.draw(weights=False)).texts(negative) == []
 
 
 @pytest.mark.parametrize("is_wired", [True, False])
@@ -163,7 +159,7 @@ def test_inputs_hidden_neurons_and_outputs_run_from_left_to_right(is_wired):
     net = layered(2, 3, 2)
     for connection in [] if is_wired else list(net.connections):
         net.disconnect(connection.source, connection.target)
-    picture = Picture(draw(net))
+    picture = Picture(net.draw())
     roles = net.inputs, net.hidden, net.outputs
     left, middle, right = ([picture.box(each)[0] for each in role] for role in roles)
     assert max(left) < min(middle) <= max(middle) < min(right)
@@ -177,7 +173,7 @@ def test_any_small_graph_is_drawn_whole_with_each_arrow_between_its_own_neurons(
     net.connect(net.add_inputs(2), net.hidden[0])
     net.connect(net.hidden[-1], net.add_layer(2, TANH, output=True))
     net.remove(net.hidden[size // 2])
-    diagram = draw(net)
+    diagram = net.draw()
     picture = Picture(diagram)
     assert diagram.notes == ()
     assert set(picture.groups) == {*net.neurons, *net.connections}
@@ -199,17 +195,17 @@ def test_any_small_graph_is_drawn_whole_with_each_arrow_between_its_own_neurons(
 )
 def test_signals_weights_and_highlights_move_no_neuron(make):
     net, rng = make(), np.random.default_rng(0)
-    before = np.array(Picture(draw(net, signals=True, biases=True)).boxes())
+    before = np.array(Picture(net.draw(signals=True, biases=True)).boxes())
     net.assign(rng.normal(size=len(net.parameters())) * 100)
     for neuron in net.neurons:
         neuron.signal = rng.normal() * 10.0 ** rng.integers(-6, 6)
-    after = Picture(draw(net, signals=True, biases=True, highlight=net.neurons[1])).boxes()
+    after = Picture(net.draw(signals=True, biases=True, highlight=net.neurons[1])).boxes()
     np.testing.assert_allclose(after, before, atol=0.1)
 
 
 def test_a_large_tangle_shows_its_strongest_connections_and_says_so():
     net = tangle(300, 5000)
-    diagram = draw(net, signals=True)
+    diagram = net.draw(signals=True)
     picture = Picture(diagram)
     shown = len(picture.connections)
     strongest = sorted(net.connections, key=lambda each: -abs(each.weight))[:shown]
@@ -220,7 +216,7 @@ def test_a_large_tangle_shows_its_strongest_connections_and_says_so():
     assert set(diagram.notes) <= set(picture.texts())
     for neuron in net.neurons:
         neuron.signal = -0.123
-    assert Picture(draw(net, signals=True)).boxes() == picture.boxes()
+    assert Picture(net.draw(signals=True)).boxes() == picture.boxes()
 
 
 @pytest.mark.parametrize(
@@ -235,7 +231,7 @@ def test_a_large_tangle_shows_its_strongest_connections_and_says_so():
 )
 def test_a_large_network_accounts_for_all_that_it_sums_up(make):
     net = make()
-    diagram = draw(net)
+    diagram = net.draw()
     picture = Picture(diagram)
     counts = re.findall(r"\d[\d,]*", diagram.notes[0])
     boxed, total, bundled = (int(count.replace(",", "")) for count in counts)
@@ -248,7 +244,7 @@ def test_a_large_network_accounts_for_all_that_it_sums_up(make):
 @pytest.mark.parametrize("radius", [0, 1, 3])
 def test_around_shows_neighbours_on_both_sides(radius):
     net = chain(1000)
-    diagram = draw(net, around="n500", radius=radius)
+    diagram = net.draw(around="n500", radius=radius)
     assert set(Picture(diagram).neurons) == set(net.neurons[500 - radius : 501 + radius])
     assert f"{2 * radius + 1} of 1,000" in diagram.notes[0]
 
@@ -256,36 +252,36 @@ def test_around_shows_neighbours_on_both_sides(radius):
 def test_around_a_hub_keeps_all_of_its_own_connections():
     net = tangle(300, 9000)
     own = {each for each in net.connections if net["n7"] in (each.source, each.target)}
-    assert own <= set(Picture(draw(net, around="n7")).connections)
+    assert own <= set(Picture(net.draw(around="n7")).connections)
 
 
 def test_around_finds_a_neuron_that_a_box_would_hide():
     net = layered(100, 100, 2)
-    assert net["hidden_50"] in draw(net, around="hidden_50").ids
+    assert net["hidden_50"] in net.draw(around="hidden_50").ids
 
 
 def test_highlight_marks_only_what_was_named():
     net = layered(2, 2)
-    picture = Picture(draw(net, highlight=["input_0", net.connections[1]]))
+    picture = Picture(net.draw(highlight=["input_0", net.connections[1]]))
     marked = {part for part, group in picture.groups.items() if "highlight" in group.get("class")}
     assert marked == {net["input_0"], net.connections[1]}
 
 
 def test_a_highlight_that_is_out_of_sight_is_reported():
-    assert "1 of 2 highlights" in draw(chain(50), around="n0", highlight=["n1", "n9"]).notes[-1]
+    assert "1 of 2 highlights" in chain(50).draw(around="n0", highlight=["n1", "n9"]).notes[-1]
 
 
 def test_an_id_outlives_edits_elsewhere():
     net = layered(2, 3, 1)
-    before = draw(net).ids
+    before = net.draw().ids
     net.remove("hidden_0")
-    after = draw(net).ids
+    after = net.draw().ids
     assert after.items() < before.items()
     assert all(id.startswith("ns_") for id in after.values())
 
 
 def test_an_empty_network_says_so():
-    assert Picture(draw(ns.NeuralNetwork())).texts() == ["The network has no neurons."]
+    assert Picture(ns.NeuralNetwork().draw()).texts() == ["The network has no neurons."]
 
 
 @pytest.mark.parametrize(
@@ -300,14 +296,14 @@ def test_an_empty_network_says_so():
 )
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(ns.NeuralSimError, match=cause):
-        draw(layered(1, 1, 1), **options)
+        layered(1, 1, 1).draw(**options)
 
 
 def test_every_format_is_saved_quietly_with_no_program_on_the_path(tmp_path):
     script = (
-        "import sys, neuralsim as ns; from neuralsim.drawing.network import draw\n"
+        "import sys, neuralsim as ns\n"
         "net = ns.NeuralNetwork(); net.add(ns.Neuron('λ'))\n"
-        "for end in 'svg', 'PNG', 'pdf', 'dot': draw(net._wiring, {}, None).save('a.' + end)\n"
+        "for end in 'svg', 'PNG', 'pdf', 'dot': net.draw().save('a.' + end)\n"
         "assert 'matplotlib' not in sys.modules"
     )
     environment = {**os.environ, "PATH": ""}
@@ -325,20 +321,20 @@ def test_a_png_stays_within_its_limit_of_pixels(tmp_path):
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):
-    path = draw(layered(1, 1)).save(tmp_path / "a.svg")
+    path = layered(1, 1).draw().save(tmp_path / "a.svg")
     before = path.read_bytes()
     with pytest.raises(ns.FormatError, match="Graphviz cannot draw"):
         ns.Diagram(graphviz.Digraph(body=["-> ->"])).save(path)
     with pytest.raises(ns.FormatError, match=r"\.svg, \.png, \.pdf, \.dot"):
-        draw(layered(1, 1)).save(tmp_path / "a.jpg")
+        layered(1, 1).draw().save(tmp_path / "a.jpg")
     with pytest.raises(FileNotFoundError, match=r"b\.svg"):
-        draw(layered(1, 1)).save(tmp_path / "missing" / "b.svg")
+        layered(1, 1).draw().save(tmp_path / "missing" / "b.svg")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
 def test_restyling_a_neuron_keeps_the_layout():
     net = layered(2, 2)
-    diagram = draw(net)
+    diagram = net.draw()
     before = Picture(diagram).boxes()
     diagram.graph.node(diagram.ids[net["input_0"]], fillcolor="#123456")
     assert Picture(diagram).outlines(net["input_0"])[0].get("fill") == "#123456"
@@ -348,7 +344,7 @@ def test_restyling_a_neuron_keeps_the_layout():
 
 def test_a_new_direction_lays_the_graph_out_again():
     net = layered(29, 10, 2)
-    diagram = draw(net)
+    diagram = net.draw()
     diagram.graph.attr(rankdir="TB")
     picture = Picture(diagram)
     lowest_input = max(picture.box(each)[3] for each in net.inputs)
@@ -365,5 +361,5 @@ def test_a_graph_too_large_to_lay_out_is_refused():
 def test_threads_draw_the_same_pictures():
     nets = [tangle(10, 14, seed) for seed in range(100, 112)]
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(lambda net: draw(net).svg(), nets))
-    assert together == [draw(net).svg() for net in nets]
+        together = list(pool.map(lambda net: net.draw().svg(), nets))
+    assert together == [net.draw().svg() for net in nets]
