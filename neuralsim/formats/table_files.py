@@ -176,7 +176,9 @@ def _raw_columns(
             )
     lines = [record.line for record in body]
     columns = zip(names, zip(*(record.cells for record in body), strict=False), strict=False)
-    return [RawColumn(name, cells, lines, missing) for name, cells in columns]
+    raw = [RawColumn(name, cells, lines, missing) for name, cells in columns]
+    # A spreadsheet saves the margin beside its table as columns with no name and no cells.
+    return [c for at, c in enumerate(raw, 1) if c.name != f"unnamed {at}" or not c.is_blank()]
 
 
 def _named_as_expected(

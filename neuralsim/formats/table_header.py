@@ -108,7 +108,8 @@ def _is_header(records: list[Record], expect: Mapping[str, str]) -> bool:
         if not _count_up([firsts[at] for at in places], below, bool(count["word"])):
             return False
     elif not count["name"]:
-        if count["category"] >= count["word"] or (expect and are_unnamed(expect)):
+        lone_row = len(records) == 1 and not places_of(expect, firsts)
+        if count["category"] >= count["word"] or (expect and (lone_row or are_unnamed(expect))):
             return False
         if not count["category"] and not count["gap"]:
             return True

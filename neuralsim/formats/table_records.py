@@ -31,7 +31,7 @@ def find_separator(lines: list[str]) -> str:
     best = max(scores, key=scores.__getitem__)
     if scores[best] or not sample:
         return best
-    words = [word for line in sample[-20:] for word in line.split()[:_SAMPLE_CELLS]]
+    words = [word for line in sample[1:][-20:] or sample for word in line.split()[:_SAMPLE_CELLS]]
     # Spaces separate columns of numbers; elsewhere they are part of one column of text.
     spaced = _score(sample, " ") and 2 * sum(map(resembles_number, words)) > len(words)
     return " " if spaced else ","

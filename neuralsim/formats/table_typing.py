@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from neuralsim.errors import FormatError
 from neuralsim.transformers.cells import EMPTY_AMONG_NUMBERS, EMPTY_WORDS, meant_as_numbers, tidy
+from neuralsim.transformers.columns import Numbers
 
 MARKS = (".", ",")
 
@@ -29,50 +31,46 @@ _THREE_DIGITS_AFTER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class RawColumn:
-    """The cells of one column, still as text. Each distinct one is read only once."""
+    """The cells of one column, still as text."""
 
     def __init__(
         self, name: str, cells: Sequence[str], lines: Sequence[int], missing: Collection[str]
     ) -> None:
         self.name = name
         self._cells = cells
+        self._joined = "".join(cells)
         self._lines = lines
         self._missing = missing
-        self._tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
-        self._filled = {
-            cell: text if text.isascii() else text.translate(_TYPOGRAPHY)
-            for cell, text in self._tidied.items()
-            if text not in missing and text.lower() not in EMPTY_AMONG_NUMBERS
-        }
-        self._readings: dict[str, list[float] | None] = {}
+        self._readings: dict[str, Numbers | None] = {}
+
+    def is_blank(self) -> bool:
+        return not self._joined.strip()
+
+    def has_commas(self) -> bool:
+        return "," in self._joined
 
     def holds_numbers(self) -> bool:
-        if any(self._read(mark) is not None for mark in MARKS):
+        if any(self._read(mark) is not None for mark in (MARKS if self.has_commas() else ".")):
             return True
         texts = Counter(self._filled[cell] for cell in self._cells if cell in self._filled)
         return meant_as_numbers(texts)
 
-    def has_commas(self) -> bool:
-        return "," in "".join(self._filled.values())
-
     def shown_mark(self) -> str | None:
         """The decimal mark, if some cell can be read with that one only."""
-        for text in self._filled.values():
-            if ("." in text or "," in text) and not _THREE_DIGITS_AFTER_MARK.fullmatch(text):
+        for _, text in self._with_marks():
+            if not _THREE_DIGITS_AFTER_MARK.fullmatch(text):
                 marks = [mark for mark in MARKS if _SPELLINGS[mark].fullmatch(text)]
                 if len(marks) == 1:
                     return marks[0]
         return None
 
-    def numbers(self, mark: str | None) -> NDArray[np.float64]:
+    def numbers(self, mark: str | None) -> Numbers:
         """The numbers. Without a decimal `mark`, a cell whose value depends on it is refused."""
-        values = self._read(mark or ".")
-        if values is None:
+        numbers = self._read(mark or ".")
+        if numbers is None:
             raise self._unreadable(mark or ".")
         if mark is None:
             self._refuse_ambiguity()
-        known = dict.fromkeys(self._tidied, math.nan) | dict(zip(self._filled, values, strict=True))
-        numbers = np.fromiter(map(known.__getitem__, self._cells), np.float64, len(self._cells))
         if np.isinf(numbers).any():
             cell = self._cells[int(np.isinf(numbers).argmax())]
             raise FormatError(f"{self._place(cell)}, which is too large for a number")
@@ -82,29 +80,56 @@ class RawColumn:
         return numbers
 
     def texts(self) -> NDArray[Any]:
-        known = {
-            cell: None if text in EMPTY_WORDS or text in self._missing else text
-            for cell, text in self._tidied.items()
-        }
-        return np.fromiter(map(known.__getitem__, self._cells), object, len(self._cells))
+        tidied = ((cell, tidy(cell)) for cell in set(self._cells))
+        known = {c: t for c, t in tidied if t not in EMPTY_WORDS and t not in self._missing}
+        return np.fromiter(map(known.get, self._cells), object, len(self._cells))
 
-    def _read(self, mark: str) -> list[float] | None:
+    def _as_number_text(self, cell: str) -> str:
+        text = tidy(cell)
+        if text in self._missing or text.lower() in EMPTY_AMONG_NUMBERS:
+            return ""
+        return text if text.isascii() else text.translate(_TYPOGRAPHY)
+
+    @cached_property
+    def _filled(self) -> dict[str, str]:
+        """The text of each distinct cell that is not empty, in the order of the file."""
+        return {c: text for c in dict.fromkeys(self._cells) if (text := self._as_number_text(c))}
+
+    def _with_marks(self) -> Iterator[tuple[str, str]]:
+        for cell in self._cells if "." in self._joined or self.has_commas() else ():
+            if ("." in cell or "," in cell) and (text := self._as_number_text(cell)):
+                yield cell, text
+
+    def _read(self, mark: str) -> Numbers | None:
         if mark not in self._readings:
-            self._readings[mark] = _floats(list(self._filled.values()), mark)
+            plain = self._read_plain(mark)
+            self._readings[mark] = self._read_spelled(mark) if plain is None else plain
         return self._readings[mark]
+
+    def _read_plain(self, mark: str) -> Numbers | None:
+        """The quick way, for a column of nothing but bare numbers and blanks."""
+        if not _NOT_PLAIN[mark].search(self._joined):
+            with suppress(ValueError):
+                return np.array([float(cell.replace(",", ".") or "nan") for cell in self._cells])
+        return None
+
+    def _read_spelled(self, mark: str) -> Numbers | None:
+        if not all(map(_SPELLINGS[mark].fullmatch, self._filled.values())):
+            return None
+        known = {c: float(text.translate(_TO_PYTHON[mark])) for c, text in self._filled.items()}
+        return np.array([known.get(cell, math.nan) for cell in self._cells])
 
     def _place(self, cell: str) -> str:
         line = self._lines[self._cells.index(cell)]
         return f"line {line} has {tidy(cell)!r:.60} in column {self.name!r}"
 
     def _refuse_ambiguity(self) -> None:
-        for cell, text in self._filled.items():
-            if "." in text or "," in text:
-                whole, fraction = re.split("[.,]", text, maxsplit=1)
-                raise FormatError(
-                    f"{self._place(cell)}, which could mean {whole}{fraction} or "
-                    f"{float(f'{whole}.{fraction}')}; set the option decimal to '.' or ','"
-                )
+        for cell, text in self._with_marks():
+            whole, fraction = re.split("[.,]", text, maxsplit=1)
+            raise FormatError(
+                f"{self._place(cell)}, which could mean {whole}{fraction} or "
+                f"{whole}.{fraction}; set the option decimal to '.' or ','"
+            )
 
     def _unreadable(self, mark: str) -> FormatError:
         spelling = _SPELLINGS[mark]
@@ -114,17 +139,11 @@ class RawColumn:
                 f"{self._place(cell)}, but the decimal mark there is {mark!r}; "
                 "correct it, or set the option decimal"
             )
+        cure = "Correct it"
+        if cell == self._cells[0]:
+            cure += ", or delete the line if it holds units or a second header"
         return FormatError(
-            f"{self._place(cell)}, which is not a plain number. Correct it; or if it means an "
+            f"{self._place(cell)}, which is not a plain number. {cure}; or if it means an "
             "empty cell, add it to the option missing; or if the column holds categories, "
             "add its name to the option text"
         )
-
-
-def _floats(texts: list[str], mark: str) -> list[float] | None:
-    if not _NOT_PLAIN[mark].search("".join(texts)):
-        with suppress(ValueError):
-            return [float(text.replace(",", ".")) for text in texts]
-    if all(map(_SPELLINGS[mark].fullmatch, texts)):
-        return [float(text.translate(_TO_PYTHON[mark])) for text in texts]
-    return None

@@ -18,14 +18,15 @@ EMPTY_AMONG_NUMBERS = frozenset(
     {word.lower() for word in EMPTY_WORDS} | {"none", "n.a.", "\\n", "?", ".", "-", "--"}
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _SIGNS = "-+(<>~=\N{MINUS SIGN}\N{EN DASH}"
 _MONEY = "$€£¥₹"
+_UNITS = "[kcmµ]?[gmlsh]|[kKM]|[kMG]?(Wh?|Hz|V)|[kKMGT]B|lbs?|oz|ft|in|min|hrs?|mph|km/h"
 _DRESSED_NUMBER = re.compile(
     rf"""[{_SIGNS}{_MONEY}'\s]{{0,4}} ((USD|EUR|GBP|CHF|kr\.?|R\$)\s?)?
     ( [.,]?\d+ ([.,]\d*)? ([eE][+-]?\d+)? | \d{{1,3}} ([.,'\s]\d{{2,3}}){{0,8}} [.,'\s]\d{{3}}
       ([.,]\d+)? | (?i:inf|infinity) )
-    ( \s?[-)%‰{_MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}} | [kcmµ]?[gmls] | [kKM] | lbs? )?""",
+    ( \s?[-)%‰{_MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}} | (?<=[.,]\d)\d*[^\W\d]{{1,4}} | {_UNITS} )?""",
     re.VERBOSE,
 )
 

@@ -57,6 +57,12 @@ class CheckedTransformer(Transformer):
     #: The attributes that, with `fitted`, are the whole state.
     _attributes: ClassVar[tuple[str, ...]]
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # The parent's fast path would go past a subclass's own `transform`.
+        if "transform" in vars(cls) and "transform_many" not in vars(cls):
+            cls.transform_many = Transformer.transform_many  # type: ignore[method-assign]
+
     @abstractmethod
     def _check(self) -> None:
         """Bring each attribute to its plain form, or raise."""
