@@ -145,7 +145,7 @@ def _layout(
             f"there are no rows below the header on line {top.line}; "
             "if that line is data, turn the option header off"
         )
-    _refuse_repeated_header(top, body)
+    _refuse_more_headers(top, body)
     names = table_header.names_in(top)
     named = table_header.extent(top.cells)
     if not any("".join(record.cells[named:]).strip() for record in body):
@@ -153,8 +153,12 @@ def _layout(
     return names, body, True
 
 
-def _refuse_repeated_header(top: Record, body: list[Record]) -> None:
-    for record in body if len(top.cells) > 1 else ():
+def _refuse_more_headers(top: Record, body: list[Record]) -> None:
+    if len(top.cells) == 1:
+        return
+    if not "".join(body[0].cells).strip("-= "):
+        raise FormatError(f"line {body[0].line} holds only dashes, not data; delete it")
+    for record in body:
         if record.cells == top.cells:
             raise FormatError(f"line {record.line} repeats the header; delete it")
 
@@ -228,6 +232,7 @@ def _decimal_marks(
     common = next(iter(shown)) if len(shown) == 1 else None
     usual = common if shown else expected
     marks = {name: mark or usual for name, mark in own.items()}
+    marks |= {c.name: None for c in numeric if not own[c.name] and c.may_group_thousands()}
     if separator != ";" and "," not in shown:
         # Points that group thousands come with semicolons, or with decimal commas to show it.
         unsettled = [c for c in numeric if not own[c.name] and (separator == "," or not usual)]

@@ -64,6 +64,14 @@ class RawColumn:
                     return marks[0]
         return None
 
+    def may_group_thousands(self) -> bool:
+        """Whether cells like 1,360 stand among ones like 955, which would dwarf 1.36."""
+        if not self.has_commas() or (numbers := self._read(",")) is None:
+            return False
+        marked = np.array(["," in cell for cell in self._cells])
+        large = np.abs(numbers) >= 100
+        return bool(large[~marked].any() and not large[marked].any())
+
     def numbers(self, mark: str | None) -> Numbers:
         """The numbers. Without a decimal `mark`, a cell whose value depends on it is refused."""
         numbers = self._read(mark or ".")

@@ -26,7 +26,8 @@ _DRESSED_NUMBER = re.compile(
     rf"""[{_SIGNS}{_MONEY}'\s]{{0,4}} ((USD|EUR|GBP|CHF|kr\.?|R\$)\s?)?
     ( [.,]?\d+ ([.,]\d*)? ([eE][+-]?\d+)? | \d{{1,3}} ([.,'\s]\d{{2,3}}){{0,8}} [.,'\s]\d{{3}}
       ([.,]\d+)? | (?i:inf|infinity) )
-    ( \s?[-)%‰{_MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}} | (?<=[.,]\d)\d*[^\W\d]{{1,4}} | {_UNITS} )?""",
+    ( \s?[-)%‰{_MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}}
+      | (?<=[.,]\d)\d*[^\W\d]{{1,4}} | {_UNITS} )?""",
     re.VERBOSE,
 )
 
@@ -100,4 +101,4 @@ def places_of(wanted: Iterable[str], names: Sequence[str]) -> dict[str, int]:
 
 
 def loose(text: str) -> str:
-    return " ".join(tidy(text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())

@@ -103,6 +103,7 @@ def test_every_row_of_data_is_kept(read, content, rows):
     ("content", "message", "cure"),
     [
         ("a;b\n1,234;1\n2,500;2\n", "line 2 .*1234 or 1.234.*option decimal", {"decimal": ","}),
+        ("a;b\n1,360;1,5\n955;2\n", "line 2 .*1360 or 1.360", {"decimal": ","}),
         ("a;b\n1.234;1\n25.000;2\n", "line 2 .*option decimal", {"decimal": "."}),
         ('a,b\n"1,234",1\n5,2\n', "line 2 .*option decimal", {"decimal": "."}),
         ("a,b\n1,2\n3,n.d.\n", "line 3 has 'n.d.' in column 'b'.*missing", {"missing": "n.d."}),
@@ -145,6 +146,7 @@ def test_a_message_names_the_option_that_cures_it(read, content, message, cure):
         (CLEAN.replace("40", "4_0"), "line 5 has '4_0'"),
         (GERMAN.replace("0,25", "0.25"), "line 3 has '0.25'.*decimal mark"),
         ("a,b\nkg,cm\n1,2\n3,4\n", "line 2 has 'kg'.*holds units"),
+        ("a,b\n-,-\n1,2\n3,4\n", "line 2 holds only dashes"),
         ("a,a\n1,2\n", "2 columns 'a'"),
         pytest.param('a,b\n1,"' + "x" * 200_000, "line 2 cannot be split", id="endless cell"),
     ],

@@ -75,6 +75,10 @@ def test_columns_match_by_name_whatever_the_order_case_or_extras():
         assert fitted(PETS).transform(item).tolist() == [0, 0, 0, 0, 1]
 
 
+def test_an_underscore_in_a_name_matches_a_space():
+    assert fitted({"body_mass": [0, 2]}).transform({"Body mass": 2}).tolist() == [1]
+
+
 def test_names_and_categories_that_differ_only_in_case_stay_apart():
     table = fitted({"t": ["a", "A"], "T": [0, 2]})
     assert table.transform({"T": 2, "t": "a"}).tolist() == [0, 1, 1]
