@@ -92,7 +92,8 @@ class ClassFinder:
 def _family(base: type) -> list[type]:
     family = [base]
     for cls in family:
-        family += [child for child in type.__subclasses__(cls) if child not in family]
+        children: list[type] = cls.__subclasses__()
+        family += [child for child in children if child not in family]
     return family
 
 

@@ -150,13 +150,15 @@ def _link(wiring: Wiring, links: Links) -> None:
 
 
 def _progress(net: NeuralNetwork) -> dict[str, int]:
-    return {"generator": net._rng.bit_generator.state["state"]["state"]}
+    generator = net._rng.bit_generator.state["state"]["state"]
+    return {"steps": int(net._clock[0]), "generator": generator}
 
 
 def _resume(net: NeuralNetwork, progress: dict[str, int]) -> None:
     state = dict(net._rng.bit_generator.state)
     state["state"]["state"] = _below("generator", progress, 2**128)
     net._rng.bit_generator.state = state
+    net._clock[0] = _below("steps", progress, 2**63)
 
 
 def _below(name: str, progress: dict[str, int], limit: int) -> int:

@@ -78,7 +78,7 @@ def from_networkx(
 
     net = build(description)
     if weight is None:
-        _draw_weights(net, np.flatnonzero(~description.links.frozen))
+        _draw_weights(net, np.arange(len(edges)))
     _delay_cycles(net, [slot for slot, edge in enumerate(edges.values()) if edge.delayed is None])
     return net
 
@@ -133,11 +133,12 @@ def _chosen(what: str, given: Any, records: Records) -> list[Hashable]:
         given = sorted(given, key=str)
     chosen: dict[Hashable, None] = {}
     for each in given:
-        if not _is_node(each, records) and str(each) not in by_name:
-            close = difflib.get_close_matches(str(each), by_name, n=1)
+        name = each.name if isinstance(each, Node) else str(each)
+        if not _is_node(each, records) and name not in by_name:
+            close = difflib.get_close_matches(name, by_name, n=1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise UnknownNeuronError(f"{what} lists {each!r}, which is not in the graph{hint}")
-        node = each if _is_node(each, records) else by_name[str(each)]
+        node = each if _is_node(each, records) else by_name[name]
         if node in chosen:
             raise SettingError(f"{what} lists {each!r} twice")
         chosen[node] = None

@@ -94,7 +94,7 @@ NEURON_DEFAULTS = {"class": "Neuron", "basis": "WeightedSum", "bias_frozen": Fal
 
 
 def read_neuron(name: str, data: dict[str, Any], reader: ObjectReader) -> NeuronRecord:
-    if data.get("role") == "input":
+    if checks.one_of("the role", data.get("role"), ROLES) == "input":
         fields.record("an input", data, ["role"], ["name", "signal"])
         return with_details(NeuronRecord(name, "input"), data)
     fields.record("it", data, ["role", "activation", "bias"], ["name", *NEURON_DEFAULTS])

@@ -5,8 +5,9 @@ import json
 import os
 import zlib
 from collections import Counter
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import Any, NoReturn
 
 from neuralsim.errors import ArgumentTypeError, FormatError, LimitError
 
@@ -27,21 +28,22 @@ def checked_path(path: str | os.PathLike[str]) -> Path:
     return Path(path).expanduser()
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, allow_nan: bool = False) -> Any:
     with path.open("rb") as file:
         size = path.stat().st_size
         _require_within_limits(size, 0)
         if not file.peek(2).startswith(_GZIP_START):
-            return parse(_read(file, MOST_BYTES))
+            return parse(_read(file, MOST_BYTES), allow_nan)
         try:
-            return parse(_read(gzip.open(file), _most_unpacked(size)))  # type: ignore[arg-type]
+            return parse(_read(gzip.open(file), _most_unpacked(size)), allow_nan)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise FormatError(f"the gzip data is cut short or damaged ({error})") from None
 
 
-def parse(text: str | bytearray) -> Any:
+def parse(text: str | bytearray, allow_nan: bool = False) -> Any:
+    constant = float if allow_nan else _refuse_constant
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=constant)
     except FormatError:
         raise
     except json.JSONDecodeError as error:
@@ -71,7 +73,7 @@ def packed(text: str, compress: bool) -> bytes:
     return small
 
 
-def _read(stream: IO[bytes], most_unpacked: int) -> bytearray:
+def _read(stream: BufferedIOBase, most_unpacked: int) -> bytearray:
     content, values = bytearray(), 0
     while chunk := stream.read(_CHUNK_BYTES):
         content += chunk

@@ -31,7 +31,8 @@ def from_neat(path: str | os.PathLike[str]) -> NeuralNetwork:
     """
     path = json_files.checked_path(path)
     with fields.about(f"cannot import {str(path)!r}"):
-        net = build(_description(_checked(json_files.read_json(path))))
+        data = json_files.read_json(path, allow_nan=True)  # The fitness may be Infinity.
+        net = build(_description(_checked(data)))
         if len(slots := topology.connections_on_unmarked_cycles(net._wiring)):
             key = net.connections[slots[0]].source.name
             raise FormatError(f"it is called feedforward, but node {key} lies on a cycle")

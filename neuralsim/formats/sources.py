@@ -16,6 +16,7 @@ def definition_of(function: object) -> ast.FunctionDef | None:
     if not isinstance(function, FunctionType):
         return None
     code = function.__code__
+    linecache.checkcache(code.co_filename)  # The module may have been edited and reloaded.
     return _definition(code, "".join(linecache.getlines(code.co_filename, function.__globals__)))
 
 

@@ -17,6 +17,7 @@ from neuralsim.formats import fields
 
 #: Many JSON tools round whole numbers beyond this.
 LARGEST_SAFE_WHOLE = 2**53
+MOST_BITS = 2048
 MOST_ARRAY_BYTES = 600_000_000
 
 _COLLECTIONS: dict[str, type] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
@@ -39,7 +40,7 @@ def encode(value: Any, other: Callable[[Any], Any] = refuse) -> Any:
     if kind is float:
         return value if math.isfinite(value) else {"$float": str(value)}
     if kind is int:
-        return value if abs(value) <= LARGEST_SAFE_WHOLE else {"$int": hex(value)}
+        return value if abs(value) <= LARGEST_SAFE_WHOLE else {"$int": hex(_bounded(value))}
     if value is None or kind in (str, bool):
         return value
     if kind is list:
@@ -80,7 +81,7 @@ def _decode_tagged(tag: str, content: Any) -> Any:
     if tag == "$float":
         return fields.choice("its content", content, _FLOATS)
     if tag == "$int":
-        return int(fields.typed("its content", content, str), 0)
+        return _bounded(int(fields.typed("its content", content, str), 0))
     if tag in _COLLECTIONS:
         return _COLLECTIONS[tag](fields.typed("its content", content, list))
     if tag in _MAPPINGS:
@@ -88,6 +89,12 @@ def _decode_tagged(tag: str, content: Any) -> Any:
         return _MAPPINGS[tag](dict(fields.typed("a pair", pair, list) for pair in pairs))
     array = _decode_array(fields.record("it", content, ("dtype", "shape", "values")))
     return array if tag == "$array" else array.reshape(())[()]
+
+
+def _bounded(whole: int) -> int:
+    if whole.bit_length() > MOST_BITS:
+        raise FormatError(f"a whole number may have at most {MOST_BITS} bits")
+    return whole
 
 
 def _encode_numpy(value: Any, other: Callable[[Any], Any]) -> Any:

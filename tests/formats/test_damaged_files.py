@@ -29,7 +29,7 @@ def loads_as_described(path):
     document = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
     assert [neuron.name for neuron in net] == [entry["name"] for entry in document["neurons"]]
     rows = [[c.source.name, c.target.name, c.weight] for c in net.connections]
-    assert rows == [row[:3] for row in document["connections"]]
+    assert rows == [[*row[:2], float(row[2])] for row in document["connections"]]
     return True
 
 

@@ -19,6 +19,7 @@ def export(nodes, links, kind="feedforward"):
     return {
         "format_version": "1.0",
         "network_type": kind,
+        "metadata": {"fitness": -math.inf},
         "topology": {"input_keys": [-1, -2], "output_keys": [0]},
         "nodes": nodes,
         "connections": [{"from": a, "to": b, "weight": w, "enabled": w != 9} for a, b, w in links],
@@ -105,6 +106,7 @@ def test_imported_network_trains_and_saves(imported, everything, reloaded):
         (export([node(0, "mine")], []), "node 0: the custom activation 'mine'"),
         (export([node(0, "novel")], []), "node 0: the activation 'novel'"),
         (export([node(0, "relu", "max")], [(-1, 0, 1), (-2, 0, 1)]), "node 0.*'max' of 2 inputs"),
+        (export([node(0)], [(-1, 0, math.nan)]), "must be finite"),
         (export([node(0)], [(0, 0, 1)]), "node 0 lies on a cycle"),
         (export([node(0)], [(7, 0, 1)]), "node 7, which is not listed"),
         (export([node(0)], []) | {"format_version": "2.0"}, "version 2.0"),

@@ -1,0 +1,80 @@
+"""Labels in C, and the choice of one from the outputs, as `classify` makes it."""
+
+import math
+
+from neuralsim.errors import FormatError
+from neuralsim.formats import c_text, kinds
+from neuralsim.formats.description import Description
+from neuralsim.networks.readout import midpoint
+
+_DECLARATIONS = """\
+#define ^_CLASSES {count}
+#define ^_UNKNOWN (-1)   /* {unknown} */
+#define ^_AMBIGUOUS (-2) /* prototypes of several classes fired (RCE networks only) */
+/* The class that the outputs stand for, from 0, or one of the two answers above. */
+int @_class(const @_real outputs[^_OUTPUTS]);
+/* The label of that answer, as UTF-8 text. */
+const char *@_label(int answer);"""
+
+_LARGEST = """\
+int best = 0;
+    for (int i = 0; i < ^_OUTPUTS; i++) {
+        if (isnan(outputs[i])) return ^_UNKNOWN;
+        if (outputs[i] > outputs[best]) best = i;
+    }
+    return best;"""
+
+_LONE = "return isnan(outputs[0]) ? ^_UNKNOWN : (double)outputs[0] > {middle};"
+
+_FIRING = """\
+int answer = ^_UNKNOWN;
+    for (int i = 0; i < ^_OUTPUTS; i++)
+        if (outputs[i] > 0) answer = answer == ^_UNKNOWN ? i : ^_AMBIGUOUS;
+    return answer;"""
+
+_FUNCTIONS = """\
+int @_class(const @_real outputs[^_OUTPUTS])
+{{
+    {rule}
+}}
+
+const char *@_label(int answer)
+{{
+    if (answer >= 0 && answer < ^_CLASSES) return @_labels[answer];
+    return answer == ^_AMBIGUOUS ? "AMBIGUOUS" : "UNKNOWN";
+}}"""
+
+
+def has_classes(description: Description) -> bool:
+    """Without labels, a lone output that has no bounds is a plain number."""
+    first, *others = (description.neurons[place] for place in description.places("output"))
+    return bool(description.labels or others) or all(map(math.isfinite, first.activation.bounds))
+
+
+def declarations(description: Description, style: c_text.Style) -> str:
+    unknown = (
+        "no prototype fired" if kinds.is_rce(description.kind) else "an output is not a number"
+    )
+    return style.fill(_DECLARATIONS, count=len(_labels(description)), unknown=unknown)
+
+
+def definitions(description: Description, style: c_text.Style) -> list[str]:
+    outputs = description.places("output")
+    if kinds.is_rce(description.kind):
+        rule = style.expand(_FIRING)
+    elif len(outputs) == 1:
+        middle = midpoint(description.neurons[outputs[0]].activation)
+        rule = style.fill(_LONE, middle=c_text.number(middle))
+    else:
+        rule = style.expand(_LARGEST)
+    labels = style.strings("static const char *const @_labels", _labels(description))
+    return [labels, style.fill(_FUNCTIONS, rule=rule)]
+
+
+def _labels(description: Description) -> list[str]:
+    outputs = len(description.places("output"))
+    count = 2 if outputs == 1 and not kinds.is_rce(description.kind) else outputs
+    labels = range(count) if description.labels is None else description.labels
+    if len(labels) != count:
+        raise FormatError(f"its outputs stand for {count} classes, but it has {len(labels)} labels")
+    return [str(label) for label in labels]
