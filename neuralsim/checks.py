@@ -1,6 +1,7 @@
 """Checks on settings. Each returns the value, or raises an error that names the rule."""
 
 import math
+import sys
 from collections.abc import Collection, Iterable
 from itertools import islice
 from numbers import Integral, Real
@@ -16,6 +17,8 @@ T = TypeVar("T")
 def number(name: str, value: Any, *, infinite: bool = False) -> float:
     if not isinstance(value, float | Real | np.bool_):
         raise ArgumentTypeError(f"{name} must be a number, not {value!r}")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise SettingError(f"{name} is too large to be a floating-point number")
     if math.isnan(value) or (math.isinf(value) and not infinite):
         raise SettingError(f"{name} must be {'a' if infinite else 'a finite'} number, not {value}")
     return float(value)

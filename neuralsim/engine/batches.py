@@ -18,15 +18,15 @@ from neuralsim.engine.plan import (
     from_frame,
     report,
 )
-from neuralsim.engine.program import Program
+from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
+from neuralsim.engine.scratch import new_work, take_work, width_for
 from neuralsim.engine.spans import Longs, Reals
-from neuralsim.engine.streams import NANOSECONDS_BETWEEN_INTERRUPTS, flow, new_stream, stream_error
+from neuralsim.engine.streams import flow, new_stream, stream_error
 from neuralsim.engine.structs import Struct
 from neuralsim.errors import NotANumberError
 from neuralsim.neurons.tables import Floats
 
 NANOSECONDS_WORTH_THREADS = 1_500_000
-GAIN_FROM_LANES = 8
 
 
 class Batch(Struct):
@@ -41,24 +41,20 @@ def evaluate_all(program: Program, rows: Rows, every_frame: bool = False) -> Flo
     answers = np.empty(
         (rows.count if every_frame else samples, len(program.plan.outputs)), rows.real
     )
-    width = program.width_for(rows, samples)
+    width = width_for(program, rows, samples)
     # Sequences that share the lanes all take as long as the longest.
     order = rows.lengths.argsort() if len(rows.offsets) and width > 1 else NO_LONGS
     batch = Batch(rows.real, order=order, every_frame=every_frame, answers=answers)
     is_direct = program.takes_directly(rows)
 
     def evaluate_part(part: tuple[int, int]) -> None:
-        work = program.new_work(width, rows) if is_direct else program.take_work(width)
+        work = new_work(program, width, rows) if is_direct else take_work(program, width)
         if evaluate(program.plan, work, rows, batch, *part):
             raise batch_error(program, work, rows)
         if not is_direct:
             program.idle[width].append(work)
 
-    cost = rows.count * program.cost // (GAIN_FROM_LANES if width > 1 else 1)
-    if is_direct:
-        cost = (
-            rows.count * program.cost * (len(rows.values) // rows.count + 1) // program.plan.inputs
-        )
+    cost = samples * program.cost_of(rows, width)
     is_shared = cost > NANOSECONDS_WORTH_THREADS and not program.calls_python
     threads = numba.config.NUMBA_NUM_THREADS if is_shared else 1
     parts = threads * (1 + cost // (threads * NANOSECONDS_BETWEEN_INTERRUPTS))

@@ -53,10 +53,10 @@ class Block(NamedTuple):
 
 
 class Layout:
-    def __init__(self, wiring: Wiring, is_stepped: bool) -> None:
+    def __init__(self, wiring: Wiring, is_stepped: bool, dtype: np.dtype[Any]) -> None:
         """In a step every neuron reads the signals as they stood, so all are in one stage."""
         neurons, table = wiring.neurons, wiring.connections
-        self.structure = wiring.structure
+        self.structure, self.dtype = wiring.structure, dtype
         self.inputs = len(wiring.input_slots)
         stage_of = self._place_neurons(wiring, is_stepped)
 
@@ -74,6 +74,8 @@ class Layout:
 
         bounds = np.searchsorted(stage_of, np.arange(stage_of.max(initial=0) + 2))
         groups = np.searchsorted(self.groups[:, 0], bounds)
+        self.output_order = self.outputs.argsort()
+        self.output_starts = np.searchsorted(self.outputs[self.output_order], bounds)
         blocks = np.searchsorted(self.blocks[:, 2], bounds)
         self.stages = _rows(
             *(ends for at in (bounds, groups, blocks) for ends in (at[:-1], at[1:]))
@@ -111,7 +113,7 @@ class Layout:
         self, wiring: Wiring, stage_of: Indices, sources: Indices, targets: Indices
     ) -> Indices:
         """The cells of connections that are sorted by target, then source."""
-        lanes = lane_count(wiring.dtype)
+        lanes = lane_count(self.dtype)
         is_summed = wiring.neurons.basis[self.slots] == WeightedSum.code
         segment = np.concatenate([stage_of, -1 - stage_of])
         is_break = _changes(targets) | _changes(sources, by=1) | _changes(segment[sources])

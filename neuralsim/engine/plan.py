@@ -25,6 +25,8 @@ class Plan(Struct):
     inputs: int
     has_delays: int
     outputs: Longs
+    output_starts: Longs  # by stage: where its outputs begin in `output_order`
+    output_order: Longs
     stages: Annotated[Sequence[Stage], Stage]
     groups: Annotated[Sequence[Group], Group]
     blocks: Annotated[Sequence[Block], Block]
@@ -73,6 +75,9 @@ class Rows(Struct):
         return np.diff(self.offsets) if len(self.offsets) else np.ones(self.count, np.int64)
 
 
+NO_ROWS = {np.dtype(real): Rows.of(np.zeros((0, 0), real)) for real in ("float32", "float64")}
+
+
 class Work(Struct):
     """Scratch for `width` samples side by side, each in its own lane of every neuron's row."""
 
@@ -81,7 +86,10 @@ class Work(Struct):
     slopes: Reals  # likewise
     sums: Reals  # [position, lane]
     errors: Reals  # [previous and current frame, position, lane]; they become the deltas
+    pulls: Reals  # [frame, output, lane]: the slope of the loss at each output
+    gradient: Reals  # by cell
     spare: Reals
+    counting: Longs  # 0, 1, 2 and so on
     samples: Longs  # by lane, and then the longest of them
     rows: Longs  # by lane: the input row of this frame
     steps: Longs  # by lane: the frame's number in its sample

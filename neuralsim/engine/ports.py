@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from neuralsim.engine.batches import Batch, evaluate
-from neuralsim.engine.plan import NO_LONGS, RAISED, Rows
+from neuralsim.engine.plan import NO_LONGS, NO_ROWS, RAISED, Rows
 from neuralsim.engine.program import Program
+from neuralsim.engine.scratch import new_work
 from neuralsim.engine.streams import advance, new_stream
 from neuralsim.neurons.tables import Floats
 
@@ -21,7 +22,7 @@ class Port:
         self.inputs, self.outputs = np.zeros(plan.inputs, dtype), np.zeros(len(plan.outputs), dtype)
         self._shape, self._dtype = self.inputs.shape, dtype
         self._pack = partial(struct.Struct(f"={plan.inputs}{dtype.char}").pack_into, self.inputs, 0)
-        self.work, self.rows = program.new_work(1), Rows.of(self.inputs[None])
+        self.work, self.rows = new_work(program, 1), Rows.of(self.inputs[None])
         job: Any
         if kept is None:
             function, job = (
@@ -30,11 +31,11 @@ class Port:
             )
         else:
             function, job = advance, new_stream(program, *kept, plan.outputs, self.outputs)
-        self._held = (plan, job, Rows.of(self.inputs[None][:0]))
+        self._job = job  # The calls below hold only its address.
         entry = function.entry(plan, self.work, self.rows, job, 0, 1)  # type: ignore[attr-defined]
         self.run, self.run_held = (
             partial(entry, plan.address, self.work.address, rows.address, job.address, 0, 1)
-            for rows in (self.rows, self._held[2])
+            for rows in (self.rows, NO_ROWS[dtype])
         )
 
     def has_raised(self) -> bool:

@@ -44,7 +44,7 @@ def stage_numbers(wiring: Wiring) -> NDArray[np.int64]:
 
 @kernel
 def _number_stages(search: _Search) -> int:
-    """Kahn's algorithm. Returns how many neurons it reached, which is all unless there is a loop."""
+    """Kahn's algorithm. Returns how many neurons it reached: all, unless there is a loop."""
     queued = done = 0
     for neuron in range(len(search.stages)):
         if search.waiting[neuron] == 0:

@@ -10,13 +10,13 @@ from neuralsim.engine.copying import are_finite, copy, copy_flushed
 from neuralsim.engine.feeding import check_inputs, load_inputs
 from neuralsim.engine.forward import compute_frame
 from neuralsim.engine.plan import BAD_INPUT, NOT_A_NUMBER, RAISED, Plan, Rows, Work, report
-from neuralsim.engine.program import Program
+from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
+from neuralsim.engine.scratch import take_work
 from neuralsim.engine.spans import Doubles, Longs, Reals
 from neuralsim.engine.structs import Struct
 from neuralsim.errors import DataError, NotANumberError
 from neuralsim.neurons.tables import Floats
 
-NANOSECONDS_BETWEEN_INTERRUPTS = 30_000_000
 # A state that repeats this closely, measured against its last change, is not just dying down.
 REPEAT_WITHIN = 1e-7
 
@@ -58,7 +58,7 @@ def new_stream(
 
 def flow(program: Program, stream: Stream, rows: Rows, steps: int) -> int:
     """Take `steps` steps, unless the stream settles first, and return how many it took."""
-    work = program.take_work(1)
+    work = take_work(program, 1)
     chunk, done = max(1, NANOSECONDS_BETWEEN_INTERRUPTS // program.cost), 0
     while done < steps and not stream.outcome[1]:
         done = advance(program.plan, work, rows, stream, done, min(done + chunk, steps))

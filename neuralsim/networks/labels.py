@@ -19,6 +19,11 @@ def plain_label(label: object, where: str = "a label") -> Any:
     return label
 
 
+def sorted_labels(labels: Iterable[Any]) -> tuple[Any, ...]:
+    """Numbers before strings, so that a mix has an order too."""
+    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+
+
 def checked_labels(labels: Iterable[object]) -> tuple[Any, ...]:
     if isinstance(labels, str | set | frozenset) or not isinstance(labels, Iterable):
         raise ArgumentTypeError(f"labels must be a list with one for each output, not {labels!r}")

@@ -28,8 +28,7 @@ def midpoint(activation: ActivationFunction) -> float:
 def class_labels(net: EditableNetwork) -> tuple[Any, ...]:
     """The network's labels or, if it has none, the classes' numbers."""
     outputs = net.outputs
-    if not outputs:
-        raise WiringError("the network has no outputs; add one with net.add(neuron, output=True)")
+    require_outputs(net)
     if net.labels is not None:
         require_outputs_for(net, net.labels)
         return net.labels
@@ -39,6 +38,11 @@ def class_labels(net: EditableNetwork) -> tuple[Any, ...]:
             "call forward, or set net.labels before training"
         )
     return tuple(range(max(len(outputs), 2)))
+
+
+def require_outputs(net: EditableNetwork) -> None:
+    if not net.outputs:
+        raise WiringError("the network has no outputs; add one with net.add(neuron, output=True)")
 
 
 def require_outputs_for(net: EditableNetwork, labels: tuple[Any, ...]) -> None:

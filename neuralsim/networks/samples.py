@@ -22,13 +22,13 @@ class Samples:
         self, columns: Columns, data: Any, offsets: Any = NO_LONGS, place: Place = row_number
     ) -> None:
         self.columns, self.offsets = columns, offsets
-        self._place = self._frame_number if len(offsets) else place
-        self.matrix = columns.matrix(data, self._place)
+        self.place = self._frame_number if len(offsets) else place
+        self.matrix = columns.matrix(data, self.place)
         self.rows = Rows.of(self.matrix, offsets)
 
     def checked(self) -> "Samples":
         """Raise if any value is NaN or infinite."""
-        self.columns.require_finite(self.matrix, self._place)
+        self.columns.require_finite(self.matrix, self.place)
         return self
 
     def __len__(self) -> int:

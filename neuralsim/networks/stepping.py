@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from neuralsim import checks
-from neuralsim.engine.plan import Rows
+from neuralsim.engine.plan import NO_ROWS, Rows
 from neuralsim.engine.ports import Port
 from neuralsim.engine.program import FRAMES, STEPS, Engine, Program
 from neuralsim.engine.streams import Stream, flow, new_stream
@@ -49,7 +49,7 @@ class Settlement:
 class SteppingNetwork(EditableNetwork):
     @cached_property
     def _engine(self) -> Engine:
-        return Engine(self._wiring, self._seed)
+        return Engine(self._wiring, self._seed, self.dtype)
 
     @cached_property
     def _clock(self) -> NDArray[np.int64]:
@@ -175,7 +175,7 @@ class SteppingNetwork(EditableNetwork):
 
     def _held_or(self, x: Any) -> Rows:
         if x is None:
-            return Rows.of(np.zeros((0, 0), self.dtype))
+            return NO_ROWS[self.dtype]
         return samples.one_vector(self, x).checked().rows
 
     def _flow(self, program: Program, rows: Rows, steps: int, record: Nodes | None) -> Floats:

@@ -35,24 +35,45 @@ class Table:
         return self.alive[: self.used].nonzero()[0]
 
     def _resize(self, capacity: int) -> None:
-        for name, column in vars(self).items():
-            if name != "used":
-                grown = np.zeros(capacity, column.dtype)
-                grown[: self.used] = column[: self.used]
-                setattr(self, name, grown)
+        for name, column in self._columns().items():
+            grown = np.zeros(capacity, column.dtype)
+            grown[: self.used] = column[: self.used]
+            setattr(self, name, grown)
+
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def __getstate__(self) -> dict[str, Any]:
-        columns = {name: column for name, column in vars(self).items() if name != "used"}
-        return {name: column[: self.used] for name, column in columns.items()}
+        return vars(self) | {name: column[: self.used] for name, column in self._columns().items()}
 
-    def __setstate__(self, columns: dict[str, Any]) -> None:
-        # Copies, because joblib and Dask may hand over read-only or shared memory.
-        vars(self).update({name: np.array(column) for name, column in columns.items()})
-        self.used = len(self.alive)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._resize(self.used)  # a copy, because joblib and Dask may hand over shared memory
+
+
+class Handles:
+    """The neuron objects by slot, indexed like an array.
+
+    They refer back to the wiring, and the garbage collector cannot see a loop through an array.
+    """
+
+    def __init__(self) -> None:
+        self.items: list[Any] = []
+
+    def __getitem__(self, slots: Any) -> Any:
+        if isinstance(slots, int | np.integer):
+            return self.items[slots]
+        if isinstance(slots, slice):
+            return np.fromiter(self.items[slots], object)
+        slots = np.asarray(slots)
+        slots = slots.nonzero()[0] if slots.dtype == bool else slots
+        return np.fromiter(map(self.items.__getitem__, slots.tolist()), object, len(slots))
+
+    def __setitem__(self, slot: int, handle: Any) -> None:
+        self.items[slot : slot + 1] = [handle]
 
 
 class NeuronTable(Table):
-    handle: NDArray[np.object_]
     activation: NDArray[np.object_]
     basis: Indices
     bias: Floats
@@ -64,7 +85,6 @@ class NeuronTable(Table):
 
     def __init__(self, dtype: DTypeLike) -> None:
         super().__init__(
-            handle=object,
             activation=object,
             basis=np.int8,
             bias=dtype,
@@ -74,6 +94,7 @@ class NeuronTable(Table):
             fan_in=np.int32,
             fan_out=np.int32,
         )
+        self.handle = Handles()
 
 
 class ConnectionTable(Table):

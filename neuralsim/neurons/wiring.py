@@ -200,6 +200,11 @@ class Wiring:
         """The connections and the neurons whose weights and biases make up `parameters`."""
         return self.connections.slots(), (self.neurons.alive & ~self.neurons.is_input).nonzero()[0]
 
+    def parameter_owners(self) -> Indices:
+        """For each parameter, the slot of the neuron whose sum it is part of."""
+        connections, neurons = self.parameter_slots()
+        return np.concatenate([self.connections.target[connections], neurons])
+
     def parameters(self) -> Floats:
         connections, neurons = self.parameter_slots()
         return np.concatenate([self.connections.weight[connections], self.neurons.bias[neurons]])

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import oracle
 import pytest
@@ -104,7 +106,7 @@ def test_layers_of_any_shape_match_numpy(sizes, dtype, count):
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(count, sizes[0])) * (rng.random((count, sizes[0])) < 0.1)
     expected, weights = rows, net.parameters()
-    for sources, targets in zip(sizes, sizes[1:], strict=False):
+    for sources, targets in pairwise(sizes):
         matrix, weights = np.split(weights, [sources * targets])
         expected = np.tanh(expected @ matrix.reshape(sources, targets))
     assert_agrees(net.forward(rows), expected, net)

@@ -1,0 +1,115 @@
+"""Back-propagation, on any graph and through time."""
+
+import copy
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from neuralsim import checks
+from neuralsim.errors import ArgumentTypeError
+from neuralsim.networks.network import NeuralNetwork
+from neuralsim.neurons.tables import Floats
+from neuralsim.training.descent import Descent
+from neuralsim.training.examining import new_job
+from neuralsim.training.explanation import Explanation, Watcher
+from neuralsim.training.gradients import GradientTrainer
+from neuralsim.training.learning import Job
+from neuralsim.training.lesson import Lesson
+from neuralsim.training.losses import Loss
+from neuralsim.training.optimizers import Adam, Optimizer
+from neuralsim.training.scaling import choose_scales
+from neuralsim.training.session import Session
+from neuralsim.training.units import BackPropagationUnit, new_units
+
+DEFAULT_RATES = (0.001, 0.03)
+
+
+class BackPropagationTrainer(GradientTrainer):
+    """Follows the exact gradient, through time where there are delays.
+
+    By default it uses Adam on batches of 32, at a rate that falls with the network's size.
+    `clip` limits the gradient's length, and `truncation` the frames that an error crosses.
+    """
+
+    _usual_batch: ClassVar[int] = 32
+
+    def __init__(
+        self,
+        net: NeuralNetwork,
+        optimizer: Optimizer | None = None,
+        loss: Loss | None = None,
+        batch_size: int | None = None,
+        shuffle: bool = True,
+        balanced: bool = False,
+        seed: int | None = None,
+        unit: type[BackPropagationUnit] = BackPropagationUnit,
+        *,
+        clip: float | None = None,
+        truncation: int | None = None,
+    ) -> None:
+        checks.instance("net", net, NeuralNetwork)
+        if not (isinstance(unit, type) and issubclass(unit, BackPropagationUnit)):
+            raise ArgumentTypeError(f"unit must be a subclass of BackPropagationUnit, not {unit!r}")
+        self._default_optimizer = None
+        if optimizer is None:
+            rate = 0.1 / math.sqrt(1 + len(net.connections))
+            optimizer = self._default_optimizer = Adam(
+                float(f"{np.clip(rate, *DEFAULT_RATES):.2g}")
+            )
+        order = {"shuffle": shuffle, "balanced": balanced, "seed": seed}
+        super().__init__(net, optimizer, loss, batch_size, clip, **order)
+        self.truncation = truncation
+        self._unit = unit
+        self._units: tuple[int, tuple[BackPropagationUnit, ...]] = (-1, ())
+        self._scales: dict[int, float] | None = None
+
+    @property
+    def units(self) -> tuple[BackPropagationUnit, ...]:
+        """One for each stage of the graph without its delayed connections, from input to output."""
+        wiring = self.net._wiring
+        if self._units[0] != wiring.structure:
+            layout = self.net._engine.layout(is_stepped=False)
+            self._units = wiring.structure, new_units(self._unit, wiring, layout)
+        return self._units[1]
+
+    def explain(self, x: Any, desired: Any) -> Explanation:
+        """The update that `sample(x, desired)` would make, as a table. Nothing changes."""
+        lesson = self._lesson_of_one(x, desired)
+        self._require_trainable()
+        job = new_job(self._program(), lesson, 1, self.truncation, self._emphases())
+        descent = Descent(self._program(), job, 1)
+        # Copies, because a subclass may keep state of its own in them.
+        units = [copy.copy(unit) for unit in self.units]
+        watcher = Watcher(descent, lesson, units)
+        descent.use(copy.deepcopy(self.optimizer), self._paces(), self.clip, self._memory)
+        _, loss = descent.learn(0, 1, 1, 0.0)
+        return watcher.explanation(loss, f"{type(lesson.loss).__name__}, {self.optimizer!r}")
+
+    def _begin(self, session: Session) -> None:
+        super()._begin(session)
+        is_default = self.optimizer is self._default_optimizer
+        if is_default and self._scales is None and session.budget:
+            assert isinstance(session.lesson, Lesson)
+            self._scales = choose_scales(self._program(), session.lesson)
+
+    def _new_descent(self, job: Job, batch: int) -> Descent:
+        descent = super()._new_descent(job, batch)
+        if self._unit is not BackPropagationUnit:
+            units = self.units
+            descent.hook(backward_stage=lambda *call: units[call[3] - 1]._run(*call))
+        return descent
+
+    def _units_by_slot(self) -> Floats:
+        scales = np.ones(self.net._wiring.neurons.used)
+        if self._scales and self.optimizer is self._default_optimizer:
+            scales[list(self._scales)] = list(self._scales.values())
+        return scales
+
+    def _paces(self) -> Floats:
+        if not self._scales:
+            return super()._paces()
+        return super()._paces() * self._units_by_slot()[self.net._wiring.parameter_owners()]
+
+    def _emphases(self) -> Floats | None:
+        return self._units_by_slot()[self.net._wiring.output_slots] ** -2 if self._scales else None
