@@ -1,1 +1,5 @@
 """The neuralsim command."""
+
+from neuralsim.cli.running import main
+
+__all__ = ["main"]
