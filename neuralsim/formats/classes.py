@@ -8,6 +8,7 @@ from inspect import isabstract
 from typing import Any
 
 import neuralsim.formats.neat_functions
+import neuralsim.networks.perceptron
 import neuralsim.transformers.letters
 import neuralsim.transformers.ngrams
 import neuralsim.transformers.strings

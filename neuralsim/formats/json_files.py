@@ -2,14 +2,13 @@
 
 import gzip
 import json
-import os
 import zlib
 from collections import Counter
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, NoReturn
 
-from neuralsim.errors import ArgumentTypeError, FormatError, LimitError
+from neuralsim.errors import FormatError, LimitError
 
 MOST_BYTES = 600_000_000
 #: Counted as commas and opening brackets, before anything is parsed. A connection has four.
@@ -20,12 +19,6 @@ SMALL_BYTES = 16_000_000
 
 _GZIP_START = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 22
-
-
-def checked_path(path: str | os.PathLike[str]) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentTypeError(f"a path must be a string or a Path, not {path!r:.60}")
-    return Path(path).expanduser()
 
 
 def read_json(path: Path, allow_nan: bool = False) -> Any:

@@ -8,6 +8,7 @@ import os
 from typing import Any
 
 from neuralsim import checks
+from neuralsim.drawing.files import checked_path
 from neuralsim.errors import FormatError
 from neuralsim.formats import fields, json_files, neat_functions
 from neuralsim.formats.description import Description, Links, NeuronRecord, build
@@ -29,7 +30,7 @@ def from_neat(path: str | os.PathLike[str]) -> NeuralNetwork:
     Neurons are named by their keys: "-1" is the first input and "0" the first output. In a
     recurrent one, each `propagate` or `step` is one `activate`.
     """
-    path = json_files.checked_path(path)
+    path = checked_path(path)
     with fields.about(f"cannot import {str(path)!r}"):
         data = json_files.read_json(path, allow_nan=True)  # The fitness may be Infinity.
         net = build(_description(_checked(data)))

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from neuralsim import checks
-from neuralsim.drawing.files import write_atomically
+from neuralsim.drawing.files import checked_path, write_atomically
 from neuralsim.errors import FormatError
 from neuralsim.formats import fields, header, json_files, values
 from neuralsim.formats.classes import ClassFinder
@@ -36,7 +36,7 @@ def save(net: NeuralNetwork, path: str | os.PathLike[str]) -> None:
     The file is replaced whole or not at all. What would not load as it is, is refused.
     """
     checks.instance("the network", net, NeuralNetwork)
-    path = json_files.checked_path(path)
+    path = checked_path(path)
     with fields.about(f"cannot save {str(path)!r}"):
         text = _text(describe(net))
         content = json_files.packed(text, compress=path.suffix.lower() == ".gz")
@@ -49,7 +49,7 @@ def load(path: str | os.PathLike[str], *, classes: Iterable[type] = ()) -> Neura
     Your own activations and transformers must be defined by now. One whose code has changed
     is refused, unless it is listed in `classes`.
     """
-    path, finder = json_files.checked_path(path), ClassFinder(classes)
+    path, finder = checked_path(path), ClassFinder(classes)
     with fields.about(f"cannot load {str(path)!r}"):
         document = header.checked_header(json_files.read_json(path), _BODY)
         return build(_description(document, ObjectReader(document["activations"], finder)))

@@ -118,9 +118,8 @@ def test_namesakes_each_load_as_themselves(one_neuron, path):
 
 
 def test_other_formula_under_the_name_is_refused_unless_chosen(one_neuron, path):
-    changed = scaled_by(7)
-    ns.save(one_neuron(changed()), path)
-    changed.__call__ = lambda self, x: 4 * x
+    ns.save(one_neuron(scaled_by(7)()), path)
+    gc.collect()
     triple = scaled_by(3)
     with pytest.raises(ns.FormatError, match=r"'Scaled'.*gives -2700.0, where the saved one gave"):
         ns.load(path)

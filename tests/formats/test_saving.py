@@ -4,6 +4,7 @@ import enum
 import gzip
 import json
 import math
+import os
 from collections import Counter
 
 import numpy as np
@@ -181,6 +182,38 @@ def test_write_that_fails_midway_leaves_the_earlier_file(random_network, tmp_pat
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
+def test_saving_through_a_link_keeps_the_link_and_the_mode(tmp_path):
+    (path := tmp_path / "net.json").touch(0o600)
+    (link := tmp_path / "latest.json").symlink_to(path)
+    ns.save(ns.NeuralNetwork(seed=5), link)
+    assert (link.is_symlink(), path.stat().st_mode & 0o777, ns.load(path).seed) == (True, 0o600, 5)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
+def test_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        ns.save(ns.NeuralNetwork(seed=5), pipe)
+        assert json.loads(reader.read())["seed"] == 5
+    assert pipe.is_fifo()
+
+
+def test_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    (path := tmp_path / "net.json").write_text("earlier")
+    path.chmod(0o444)
+    # The superuser may write to any file, so answer as for its owner.
+    monkeypatch.setattr(os, "access", lambda name, _: bool(name.stat().st_mode & 0o200))
+    with pytest.raises(PermissionError, match=r"net\.json"):
+        ns.save(ns.NeuralNetwork(), path)
+    assert path.read_text() == "earlier"
+
+
+def test_perceptron_keeps_its_class(everything, reloaded):
+    net = ns.PerceptronNetwork(["a", "b"], labels=[False, True])
+    assert everything(reloaded(net)) == everything(net)
 
 
 def test_swapped_arguments_are_refused(tmp_path):
