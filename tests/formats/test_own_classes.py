@@ -67,9 +67,14 @@ def shifted_by(offset):
     return Shifted
 
 
+def forget_unused_classes():
+    gc.collect()  # Frees the networks,
+    gc.collect()  # and then the classes that only they held.
+
+
 @pytest.fixture
 def path(tmp_path):
-    gc.collect()  # Classes from other tests would still count as defined.
+    forget_unused_classes()
     return tmp_path / "net.json"
 
 
@@ -119,7 +124,7 @@ def test_namesakes_each_load_as_themselves(one_neuron, path):
 
 def test_other_formula_under_the_name_is_refused_unless_chosen(one_neuron, path):
     ns.save(one_neuron(scaled_by(7)()), path)
-    gc.collect()
+    forget_unused_classes()
     triple = scaled_by(3)
     with pytest.raises(ns.FormatError, match=r"'Scaled'.*gives -2700.0, where the saved one gave"):
         ns.load(path)
@@ -192,7 +197,7 @@ def test_transformer_whose_state_does_not_rebuild_it_is_refused(path):
 
 def test_transformer_with_other_code_is_refused_unless_chosen(path):
     ns.save(ns.NeuralNetwork(transformer=shifted_by(1)()), path)
-    gc.collect()
+    forget_unused_classes()
     other = shifted_by(5)
     with pytest.raises(ns.FormatError, match=r"'Shifted'.*has changed"):
         ns.load(path)

@@ -195,7 +195,7 @@ def test_saving_through_a_link_keeps_the_link_and_the_mode(tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
 def test_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         ns.save(ns.NeuralNetwork(seed=5), pipe)
         assert json.loads(reader.read())["seed"] == 5
     assert pipe.is_fifo()
