@@ -16,6 +16,8 @@ from .errors import TrainingError as TrainingError
 from .errors import UnknownConnectionError as UnknownConnectionError
 from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
+from .experiments.results import SweepResult as SweepResult
+from .experiments.sweeps import sweep as sweep
 from .formats.c_source import to_c as to_c
 from .formats.from_graph import from_networkx as from_networkx
 from .formats.neat import from_neat as from_neat
