@@ -1,0 +1,1 @@
+"""neuralsim against its peers. Run `python -m benchmarks --help` in the checkout."""
