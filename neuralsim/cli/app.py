@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from neuralsim.cli.workbench import workbench
+
 app = typer.Typer(
     name="neuralsim",
     help="Train, draw and export neural networks, and repeat experiments with them.",
@@ -40,4 +42,5 @@ def _help_without_command(context: typer.Context) -> None:
 
 
 # One line a command: app.command()(function), or experiment.command()(function).
+app.command()(workbench)
 app.add_typer(experiment, name="experiment")

@@ -1,0 +1,69 @@
+"""The look of the page: the diagrams' colours, and type that reads from the back of a room."""
+
+from neuralsim.drawing import palette
+
+ICON = (
+    f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="{palette.BLUE}">'
+    f'<path d="M6 6 24 16 6 26" fill="none" stroke="{palette.VERMILION}" stroke-width="3"/>'
+    '<circle cx="6" cy="6" r="5"/><circle cx="6" cy="26" r="5"/><circle cx="24" cy="16" r="7"/>'
+    "</svg>"
+)
+
+_COLOURS = ("INK", "GREY", "FAINT", "PAPER", "BLUE", "VERMILION", "GREEN")
+_VARIABLES = " ".join(f"--{name.lower()}: {getattr(palette, name)};" for name in _COLOURS)
+
+CSS = (
+    f":root {{ {_VARIABLES} }}"
+    + """
+body { color: var(--ink); font-size: 15px; }
+.nicegui-content { height: 100vh; padding: 0; gap: 0; align-items: stretch; }
+header { display: flex; align-items: center; height: 50px; flex: none;
+         background: var(--ink); color: white; }
+header .q-tab { min-height: 50px; padding: 0 22px; }
+header .q-tab__label { font-size: 17px; }
+header .q-tab__indicator { height: 4px; color: #56b4e9; }
+.brand { width: 260px; padding-left: 16px; font-size: 22px; font-weight: 500; }
+
+.view { display: grid; grid-template-columns: 260px minmax(480px, 1fr) var(--right, 260px);
+        grid-template-rows: minmax(440px, 1fr); flex: 1; min-height: 0; }
+.side { display: flex; flex-direction: column; gap: 8px; padding: 4px 16px 16px;
+        overflow: hidden auto; background: var(--paper); }
+.side > * { flex: none; }
+.stage { display: flex; flex-direction: column; min-width: 0; padding: 10px 16px 8px; }
+.tools { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; }
+.tool { font-size: 15px; padding: 4px 12px; }
+.tool.q-btn--unelevated { min-width: 104px; }
+.q-btn .on-left { margin-right: 6px; }
+
+.form { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 8px; }
+.form > * { grid-column: span 2; }
+.form > .half { grid-column: span 1; }
+.form .q-btn, .wide { width: 100%; }
+.side .q-btn--outline { background: white !important; }
+.side .q-btn .q-icon { font-size: 19px; }
+.q-field { font-size: 16px; }
+.q-field--dense .q-field__label { font-size: 16px; color: var(--grey); }
+.q-select .q-field__native { flex-wrap: nowrap; white-space: nowrap; overflow: hidden; }
+.q-textarea textarea { font-family: monospace; font-size: 15px; resize: none; }
+.heading { margin-top: 10px; font-weight: 700; overflow-wrap: anywhere; }
+.note, .status { color: #4d545d; font-size: 14px; overflow-wrap: anywhere; }
+.signal { display: flex; align-items: center; gap: 12px; }
+.signal .q-field { flex: 1; min-width: 0; }
+.caption { display: flex; justify-content: space-between; align-items: baseline; gap: 16px; }
+
+.picture { position: relative; flex: 1; min-height: 0; user-select: none; }
+.picture > svg { position: absolute; inset: 0; margin: auto; width: 100%; height: 100%; }
+.diagram .node, .diagram .edge { cursor: pointer; }
+.diagram .reach { fill: none; stroke: transparent; stroke-width: 9; }
+.diagram .edge:hover .reach { stroke: #cc79a740; }
+.connecting, .connecting .node { cursor: crosshair; }
+.chart { width: 100%; height: 180px; flex: none; }
+.chart.signals { height: 24vh; }
+
+.busy { position: fixed; top: 10px; right: 16px; padding: 4px 14px; border-radius: 15px;
+        background: #f0e442; visibility: hidden; }
+.busy.waiting { visibility: visible; transition: visibility 0s 1.2s; }
+.q-notification { font-size: 16px; max-width: 760px; overflow-wrap: anywhere; }
+.q-notification .q-btn { color: white !important; }
+"""
+)

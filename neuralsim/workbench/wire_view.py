@@ -1,0 +1,84 @@
+"""The Wire view."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from nicegui import events, ui
+
+from neuralsim.workbench.editor import Editor, Key
+from neuralsim.workbench.forms import Form
+from neuralsim.workbench.views import Chart, View, relabel, tool
+from neuralsim.workbench.wire_bench import WireBench, WireSnapshot
+
+# On the press, because a running diagram may be replaced before the release. A value that is
+# being typed is finished first, while it still belongs to the old selection.
+_REPORT_PART = """(event) => {
+    if (event.button) return;
+    document.activeElement.blur();
+    emit(event.target.closest("g.node, g.edge")?.id ?? "");
+}"""
+
+
+class WireView(View[WireBench]):
+    pace = 0.4
+
+    def build(self) -> None:
+        self._keys: dict[str, Key] = {}
+        with ui.element().classes("side"):
+            self._starts = Form(self.act)
+            self.upload_button("File", lambda *file: self.bench.editor.open_file(*file))
+            self._controls = Form(self.act)
+        with ui.element().classes("stage"):
+            self._build_tools()
+            self._diagram = ui.html().classes("picture diagram")
+            self._diagram.on("pointerdown", self._press, js_handler=_REPORT_PART)
+            with ui.element().classes("caption"):
+                ui.label("Signals over time").classes("heading")
+                self._status = ui.label().classes("status")
+            self._chart = Chart("signals")
+        with ui.element().classes("side"):
+            self._selection = Form(self.act)
+
+    def _build_tools(self) -> None:
+        with ui.element().classes("tools"):
+            tool("Step", "skip_next", partial(self._edit, Editor.step), main=True)
+            self._run = tool("Run", "play_arrow", self.run_or_stop, main=True)
+            tool("Reset", "replay", partial(self._edit, Editor.reset))
+            ui.space()
+            self._undo = tool("Undo", "undo", partial(self._edit, Editor.undo))
+            self._redo = tool("Redo", "redo", partial(self._edit, Editor.redo))
+            with tool("Download", "download", lambda: None), ui.menu():
+                ui.menu_item("Model", partial(self.download, "network.json", self._save))
+                for format in ("svg", "png", "pdf"):
+                    download = partial(self.download, f"network.{format}", self._draw)
+                    ui.menu_item(f"Picture as {format.upper()}", download)
+
+    def show(self, snapshot: WireSnapshot, restore: bool) -> None:
+        self._keys = snapshot.keys
+        self._diagram.set_content(snapshot.svg)
+        self._diagram.classes(**{"add" if snapshot.is_connecting else "remove": "connecting"})
+        self._starts.show(snapshot.starts)
+        self._controls.show(snapshot.controls, restore)
+        self._selection.show(snapshot.selection, restore)
+        self._chart.show(snapshot.chart)
+        self._status.set_text(snapshot.status)
+        self._undo.set_enabled(snapshot.can_undo)
+        self._redo.set_enabled(snapshot.can_redo)
+        self.show_running()
+
+    def show_running(self) -> None:
+        relabel(self._run, *(("Stop", "pause") if self.bench.running else ("Run", "play_arrow")))
+
+    async def _edit(self, method: Callable[[Editor], None]) -> None:
+        await self.act(lambda: method(self.bench.editor))
+
+    async def _press(self, event: events.GenericEventArguments) -> None:
+        key = self._keys.get(str(event.args))
+        await self.act(lambda: self.bench.editor.choose(key))
+
+    def _save(self, path: Path) -> None:
+        self.bench.editor.save(path)
+
+    def _draw(self, path: Path) -> None:
+        self.bench.editor.diagram(marked=False).save(path)
