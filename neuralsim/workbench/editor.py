@@ -23,7 +23,7 @@ from neuralsim.workbench.benches import read_upload
 Key = str | tuple[str, str]
 
 STARTS = {**circuits.CIRCUITS, "Empty": NeuralNetwork}
-KEPT_STEPS = 40
+KEPT_STEPS = 30
 MOST_UNDOS, MOST_PARTS_IN_UNDOS = 200, 3_000_000
 
 

@@ -21,10 +21,12 @@ class Form:
         self._box = ui.element().classes("form")
         self._fields: Sequence[Field] = ()
         self._rows: list[tuple[ui.element, Callable[[Any], object]]] = []
+        self._is_showing = False
 
     def show(self, fields: Sequence[Field], restore: bool = False) -> None:
         """With `restore`, what the user typed gives way to the fields' values."""
         earlier, self._fields, kept = self._fields, fields, 0
+        self._is_showing = True  # NiceGUI reports these changes just as it does the user's.
         for old, new in zip(earlier, fields, strict=False):
             if old.shape != new.shape:
                 break
@@ -36,15 +38,13 @@ class Form:
         for place in range(kept, len(fields)):
             with self._box, ui.element().classes("half" if fields[place].half else "") as row:
                 self._rows.append((row, self._add(fields[place], place)))
+        self._is_showing = False
 
     def _add(self, field: Field, place: int) -> Callable[[Any], object]:
         """Make the control, and return what sets its value."""
 
-        def send(*value: Any) -> Awaitable[object]:
-            return self._act(self._fields[place].apply, *value)
-
-        def choose(value: Any) -> Awaitable[object] | None:
-            return None if value == self._fields[place].value else send(value)
+        def send(*value: Any) -> Awaitable[object] | None:
+            return None if self._is_showing else self._act(self._fields[place].apply, *value)
 
         match field.kind:
             case "heading":
@@ -56,16 +56,16 @@ class Form:
                 control.props("outline no-caps dense")
             case "flag":
                 flag = ui.checkbox(field.label, value=field.value).props("dense")
-                flag.on_value_change(lambda event: choose(event.value))
+                flag.on_value_change(lambda event: send(event.value))
                 return flag.set_value
             case "choice":
                 options = list(field.options)
                 select = ui.select(options, label=field.label, value=field.value)
                 select.props(f"{BOX} options-dense transition-duration=0")
-                select.on_value_change(lambda event: choose(event.value))
+                select.on_value_change(lambda event: send(event.value))
                 return select.set_value
             case "signal":
-                return _signal(field, send, lambda: self._fields[place].value != "0")
+                return _signal(field, send)
             case _:
                 return _entry(field, send).set_value
         return lambda _: None
@@ -78,18 +78,16 @@ def _entry(field: Field, send: Callable[[str], object]) -> ui.input:
     return entry.on("change", lambda _: send(entry.value))
 
 
-def _signal(
-    field: Field, send: Callable[[str], object], is_on: Callable[[], bool]
-) -> Callable[[Any], object]:
+def _signal(field: Field, send: Callable[[str], object]) -> Callable[[Any], object]:
     """A switch between 0 and 1, beside an entry for any other number."""
     with ui.element().classes("signal"):
-        switch = ui.switch(value=is_on()).props("dense size=lg")
+        switch = ui.switch(value=field.value != "0").props("dense size=lg")
         switch.props["aria-label"] = field.label
         entry = _entry(field, send)
-    switch.on_value_change(lambda e: None if e.value == is_on() else send("1" if e.value else "0"))
+    switch.on_value_change(lambda event: send("1" if event.value else "0"))
 
     def show(value: str) -> None:
-        switch.set_value(is_on())
+        switch.set_value(value != "0")
         entry.set_value(value)
 
     return show
