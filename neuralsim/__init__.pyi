@@ -35,6 +35,7 @@ from .networks.perceptron import PerceptronNetwork as PerceptronNetwork
 from .networks.pruning import dead_ends as dead_ends
 from .networks.pruning import prune as prune
 from .networks.pruning import small_weights as small_weights
+from .networks.rce import RCENetwork as RCENetwork
 from .networks.stepping import Settlement as Settlement
 from .neurons.activation import ActivationFunction as ActivationFunction
 from .neurons.bases import ChebyshevDistance as ChebyshevDistance
@@ -55,6 +56,7 @@ from .neurons.functions import TanhFunction as TanhFunction
 from .neurons.functions import ThresholdFunction as ThresholdFunction
 from .neurons.neuron import Neuron as Neuron
 from .neurons.neuron import NeuronInput as NeuronInput
+from .neurons.rce import NeuronRCE as NeuronRCE
 from .training.backpropagation import BackPropagationTrainer as BackPropagationTrainer
 from .training.explanation import Explanation as Explanation
 from .training.history import History as History
@@ -67,6 +69,7 @@ from .training.optimizers import Adam as Adam
 from .training.optimizers import Optimizer as Optimizer
 from .training.optimizers import RProp as RProp
 from .training.perceptron import PerceptronTrainer as PerceptronTrainer
+from .training.rce.trainer import RCENetworkTrainer as RCENetworkTrainer
 from .training.trainer import Trainer as Trainer
 from .training.units import BackPropagationUnit as BackPropagationUnit
 from .transformers.letters import LetterFrequencyTransformer as LetterFrequencyTransformer

@@ -1,0 +1,118 @@
+"""What an RCE network answers: which classes fire, and which is likeliest if it must choose."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numba
+import numpy as np
+
+from neuralsim.engine.batches import evaluate_all
+from neuralsim.engine.plan import Rows
+from neuralsim.engine.program import FRAMES
+from neuralsim.errors import WiringError
+from neuralsim.markers import AMBIGUOUS, UNKNOWN
+from neuralsim.networks.rce_kernels import count_votes, find_firing, new_query, tile_size
+from neuralsim.networks.rce_spheres import Spheres, as_seen, spheres_of
+from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.samples import many_samples
+from neuralsim.networks.stepping import SteppingNetwork
+from neuralsim.neurons.tables import Flags, Floats, Indices
+
+#: An answer's code is the place of its label, or one of these.
+UNKNOWN_CODE, AMBIGUOUS_CODE = -1, -2
+GAPS_A_CHUNK = 2**25  # about a millisecond
+CELLS_A_CHUNK = 2**19
+
+
+def rows_of(net: SteppingNetwork, samples: Any) -> Any:
+    """Raw samples as a checked matrix, dense or sparse."""
+    if not net.inputs:
+        raise WiringError("the network has no inputs yet; train it with an RCENetworkTrainer")
+    if spheres_of(net._wiring).has_delays:
+        raise WiringError("RCE answers are for networks without delayed connections; call forward")
+    return many_samples(net, samples, False).checked().matrix
+
+
+def answers_of(net: SteppingNetwork, codes: Indices) -> list[Any]:
+    answers: list[Any] = np.array([*class_labels(net), AMBIGUOUS, UNKNOWN], object)[codes].tolist()
+    return answers
+
+
+def answer_codes(net: SteppingNetwork, rows: Any, force: bool = False) -> Indices:
+    spheres, codes = spheres_of(net._wiring), np.empty(rows.shape[0], np.int64)
+    if force:
+        _require_prototypes(spheres)
+
+    def answer(part: slice, points: Floats) -> None:
+        fired = _fired(net, spheres, points)
+        codes[part] = codes_of(fired)
+        if force:
+            is_open = codes[part] < 0
+            codes[part][is_open] = _votes(spheres, points[is_open], fired[is_open]).argmax(axis=1)
+
+    _in_chunks(net, spheres, rows, answer)
+    return codes
+
+
+def vote_shares(net: SteppingNetwork, rows: Any) -> Floats:
+    spheres = spheres_of(net._wiring)
+    _require_prototypes(spheres)
+    shares = np.zeros((rows.shape[0], len(class_labels(net))), net.dtype)
+
+    def share(part: slice, points: Floats) -> None:
+        votes = _votes(spheres, points, _fired(net, spheres, points))
+        shares[part, : votes.shape[1]] = votes / votes.sum(axis=1, keepdims=True)
+
+    _in_chunks(net, spheres, rows, share)
+    return shares
+
+
+def codes_of(fired: Flags) -> Indices:
+    counts = np.count_nonzero(fired, axis=1)
+    first = fired.argmax(axis=1) if fired.shape[1] else UNKNOWN_CODE
+    return np.where(counts == 1, first, np.where(counts, AMBIGUOUS_CODE, UNKNOWN_CODE))
+
+
+def _fired(net: SteppingNetwork, spheres: Spheres, points: Floats) -> Flags:
+    """[row, output]: whether the output's signal is above 0."""
+    if spheres.obstacle or net._wiring.clamps:
+        rows = Rows.of(np.ascontiguousarray(points))
+        return evaluate_all(net._engine.program(FRAMES), rows) > 0
+    query = new_query(spheres.table, points, len(net.outputs))
+    find_firing(spheres.table, query)
+    return query.fired.view(bool)
+
+
+def _votes(spheres: Spheres, points: Floats, fired: Flags) -> Floats:
+    """The votes for each class. One that is silent gets at most half of the best that fires."""
+    query = new_query(spheres.table, points, fired.shape[1])
+    count_votes(spheres.table, query)
+    firing = np.where(fired, np.maximum(query.votes, np.finfo(np.float32).tiny), 0)
+    limit = np.where(fired.any(axis=1), firing.max(axis=1) / 2, np.inf)
+    return np.where(fired, firing, np.minimum(query.votes, limit[:, None]))
+
+
+def _in_chunks(
+    net: SteppingNetwork, spheres: Spheres, rows: Any, work: Callable[[slice, Floats], None]
+) -> None:
+    """Memory does not grow with the number of rows, and Ctrl-C is heard between chunks."""
+    count, width = rows.shape
+    gaps = (len(spheres) + tile_size(net.dtype)) * (width + 4)
+    size = max(1, min(GAPS_A_CHUNK // gaps, CELLS_A_CHUNK // (width + len(net.outputs))))
+
+    def chunk(first: int) -> None:
+        part = slice(first, first + size)
+        work(part, as_seen(net._wiring, rows[part]))
+
+    starts, threads = range(0, count, size), numba.config.NUMBA_NUM_THREADS
+    if len(starts) < 3 or threads == 1 or spheres.obstacle or net._wiring.clamps:
+        list(map(chunk, starts))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(chunk, starts))
+
+
+def _require_prototypes(spheres: Spheres) -> None:
+    if not len(spheres):
+        raise WiringError("the network has no prototypes to choose a class by; train it first")

@@ -1,0 +1,185 @@
+"""Distances from a point to many prototypes at once, with the same bits as a step gives."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from neuralsim.engine.bases import CHEBYSHEV, EUCLIDEAN, MANHATTAN, add_gap, finish_distance
+from neuralsim.engine.compiler import inline, kernel
+from neuralsim.engine.lanes import (
+    WIDE_REGISTERS,
+    Lanes,
+    buffer,
+    lane_count,
+    load,
+    padded,
+    size_of,
+    store,
+    total,
+    where,
+    wide,
+)
+from neuralsim.engine.spans import Bytes, Doubles, Longs, Reals
+from neuralsim.engine.structs import Struct
+from neuralsim.neurons.tables import Floats, Indices
+
+MIXED = -1
+ROWS_A_BLOCK = 32
+#: A prototype's vote is exp(-SHARPNESS * (distance / radius)**2).
+SHARPNESS = 4.0
+NEGLIGIBLE_EXPONENT = 40.0
+FARTHEST = 1e300
+
+
+class SphereTable(Struct):
+    """Prototypes in tiles, one to a lane. The rows past the last one are out of all reach."""
+
+    width: int  # the number of inputs
+    basis: int  # MIXED if they differ in basis, or any has a bias or lacks an input
+    count: Longs
+    centers: Reals  # [tile, input, lane]; NaN for an input that is not connected
+    radii: Doubles
+    reach: Reals  # the radii, rounded: whatever is farther away cannot fire
+    classes: Longs
+    bases: Reals
+    biases: Reals
+
+
+def tile_size(dtype: Any) -> int:
+    return WIDE_REGISTERS * lane_count(dtype)
+
+
+def new_table(
+    centers: Floats, radii: Any, classes: Any, bases: Indices, biases: Any, spare: int = 0
+) -> SphereTable:
+    """With `spare` rows, the last of `bases` is for the prototypes to come."""
+    (count, width), dtype, lanes = centers.shape, centers.dtype, tile_size(centers.dtype)
+    size = padded(count + spare, lanes)
+
+    def column(values: Any, kind: Any, rest: float) -> Any:
+        filled = np.full(size, rest, kind)
+        with np.errstate(over="ignore"):
+            filled[:count] = values
+        return filled
+
+    tiles = buffer(size * width, dtype)[: size * width].reshape(size // lanes, width, lanes)
+    tiles[np.arange(count) // lanes, :, np.arange(count) % lanes] = centers
+    last = int(bases[-1]) if len(bases) else EUCLIDEAN
+    is_mixed = (bases != last).any() or np.any(biases) or np.isnan(centers).any()
+    return SphereTable(
+        dtype,
+        width=width,
+        basis=MIXED if is_mixed else last,
+        count=np.array([count]),
+        centers=tiles,
+        radii=column(radii, np.float64, -math.inf),
+        reach=column(radii, dtype, -math.inf),
+        classes=column(classes, np.int64, 0),
+        bases=column(bases[:count], dtype, last),
+        biases=column(biases, dtype, 0),
+    )
+
+
+@inline
+def _tile_distances(table: SphereTable, point: Reals, first: int, basis: int, skips: bool) -> Lanes:
+    zero, centers = wide(point), table.centers[first * table.width :]
+    so_far = zero
+    for place in range(table.width):
+        center = load(zero, centers, place * size_of(zero))
+        gap = point[place] - center
+        so_far = add_gap(basis, so_far, where(center != center, zero, gap) if skips else gap)
+    return finish_distance(basis, so_far)
+
+
+@inline
+def distances(table: SphereTable, point: Reals, first: int) -> Lanes:
+    """From a point to the tile of prototypes that begins at `first`."""
+    if table.basis == EUCLIDEAN:  # A constant basis leaves no branch in the loop.
+        return _tile_distances(table, point, first, EUCLIDEAN, False)
+    if table.basis != MIXED:
+        return _tile_distances(table, point, first, table.basis, False)
+    zero = found = wide(point)
+    for basis in (EUCLIDEAN, MANHATTAN, CHEBYSHEV):
+        is_used = load(zero, table.bases, first) == basis
+        found = where(is_used, _tile_distances(table, point, first, basis, True), found)
+    return found + load(zero, table.biases, first)
+
+
+@inline
+def may_fire(table: SphereTable, point: Reals, first: int, found: Reals) -> bool:
+    """Whether any prototype of a tile is in reach. If so, their distances are left in `found`."""
+    zero, lanes = wide(point), distances(table, point, first)
+    if total(where(load(zero, table.reach, first) >= lanes, zero + 1, zero)) == 0:
+        return False
+    store(found, 0, lanes)
+    return True
+
+
+class Query(Struct):
+    count: int
+    points: Reals  # [row, input]
+    columns: int
+    found: Reals  # room for a distance to each row of the table
+    fired: Bytes  # [row, class]
+    votes: Doubles  # [row, class]
+
+
+@kernel
+def find_firing(table: SphereTable, query: Query) -> None:
+    lanes = size_of(wide(query.points))
+    for block in range(0, query.count, ROWS_A_BLOCK):  # A tile stays in the cache for a block.
+        for first in range(0, table.count[0], lanes):
+            for row in range(block, min(block + ROWS_A_BLOCK, query.count)):
+                if may_fire(table, query.points[row * table.width :], first, query.found):
+                    for lane in range(lanes):
+                        if query.found[lane] < table.radii[first + lane]:
+                            query.fired[row * query.columns + table.classes[first + lane]] = 1
+
+
+@kernel
+def find_distances(table: SphereTable, query: Query, row: int) -> None:
+    point = query.points[row * table.width :]
+    for first in range(0, table.count[0], size_of(wide(point))):
+        store(query.found, first, distances(table, point, first))
+
+
+@inline
+def _in_radii(table: SphereTable, query: Query, prototype: int) -> float:
+    ratio: float = abs(query.found[prototype]) / table.radii[prototype]
+    return ratio if ratio < FARTHEST else FARTHEST
+
+
+@kernel
+def count_votes(table: SphereTable, query: Query) -> None:
+    """Votes are taken relative to the strongest, so they never all round to 0, however far away."""
+    for row in range(query.count):
+        find_distances(table, query, row)
+        least = FARTHEST
+        for prototype in range(table.count[0]):
+            least = min(least, _in_radii(table, query, prototype))
+        for prototype in range(table.count[0]):
+            ratio = _in_radii(table, query, prototype)
+            exponent = SHARPNESS * (ratio - least) * (ratio + least)
+            if exponent < NEGLIGIBLE_EXPONENT:
+                query.votes[row * query.columns + table.classes[prototype]] += math.exp(-exponent)
+
+
+def new_query(table: SphereTable, points: Floats, columns: int = 0) -> Query:
+    shape = (len(points), columns)
+    return Query(
+        table.real,
+        count=len(points),
+        points=np.ascontiguousarray(points),
+        columns=columns,
+        found=np.empty(len(table.radii), table.real),
+        fired=np.zeros(shape, np.uint8),
+        votes=np.zeros(shape),
+    )
+
+
+def distances_to(table: SphereTable, point: Floats) -> Floats:
+    """From one point to every prototype, widened as for the comparison with a radius."""
+    query = new_query(table, point[None])
+    find_distances(table, query, 0)
+    return query.found[: table.count[0]].astype(np.float64)

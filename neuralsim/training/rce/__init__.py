@@ -1,0 +1,1 @@
+"""Growing an RCE network. `rule.py` holds the rule, and `trainer.py` the public class."""

@@ -1,0 +1,131 @@
+"""The record of an RCE training: every prototype added and every radius lowered."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, overload
+
+import numpy as np
+
+from neuralsim import checks
+from neuralsim.networks.rce import SETTINGS, RCENetwork
+from neuralsim.networks.rce_spheres import spheres_of
+from neuralsim.networks.rce_wiring import add_classes, add_prototypes, class_labels
+from neuralsim.neurons.bases import BASES
+from neuralsim.neurons.rce import NeuronRCE
+from neuralsim.neurons.tables import Indices
+from neuralsim.training.history import History
+
+logger = logging.getLogger("neuralsim.rce")
+
+
+class Change(NamedTuple):
+    """One prototype added or shrunk, because of one sample."""
+
+    kind: Literal["add", "shrink"]
+    epoch: int  # from 1
+    step: int  # the samples shown so far over all epochs, this one included
+    row: int  # the sample's; -1 if it was given to `sample` alone
+    label: Any  # the sample's
+    prototype: str
+    radius: float
+    previous: float | None = None  # the radius before a shrink
+    distance: float = 0.0
+    center: tuple[float, ...] | None = None  # of an added prototype
+
+    def __str__(self) -> str:
+        where = f"epoch {self.epoch}, row {self.row} " if self.row >= 0 else "sample "
+        if self.kind == "add":
+            center = checks.listing(f"{value:g}" for value in self.center or ())
+            what = f"add {self.prototype} at ({center}) with radius {self.radius:g}"
+        else:
+            what = f"shrink {self.prototype} from {self.previous:g} to {self.radius:g}"
+        return f"{where}({self.label!r}): {what}"
+
+
+class Conflict(NamedTuple):
+    """A sample inside a prototype of another class that can shrink no further."""
+
+    row: int
+    label: Any
+    prototype: str
+    prototype_label: Any
+    distance: float
+
+    def __str__(self) -> str:
+        return (
+            f"row {self.row} ({self.label!r}) is at distance {self.distance:g} from "
+            f"{self.prototype} ({self.prototype_label!r})"
+        )
+
+
+class Trace(Sequence[Change]):
+    """The changes of one training, in order."""
+
+    def __init__(self, net: RCENetwork) -> None:
+        self._changes: list[Change] = []
+        self._rows: list[Indices] = []
+        self._start = spheres_of(net._wiring)
+        self._names = [net._wiring.name_of(slot) for slot in self._start.slots]
+        self._options = {name: getattr(net, name) for name in (*SETTINGS, "dtype", "transformer")}
+        self._options |= {"inputs": [each.name for each in net.inputs], "seed": net.seed}
+        self._options["labels"] = class_labels(net) or None
+
+    def __len__(self) -> int:
+        return len(self._changes)
+
+    @overload
+    def __getitem__(self, index: int) -> Change: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Change]: ...
+    def __getitem__(self, index: int | slice) -> Change | list[Change]:
+        return self._changes[index]
+
+    @property
+    def rows(self) -> Indices:
+        """The row of each sample shown, whether or not it changed anything."""
+        return np.concatenate([np.zeros(0, np.int64), *self._rows])
+
+    def replay(self, step: int | None = None) -> RCENetwork:
+        """A new network, as this one was after `step` samples, or by default after all."""
+        last = np.inf if step is None else checks.whole("step", step, least=0)
+        net, start = RCENetwork(**self._options), self._start
+        prototypes = {
+            name: NeuronRCE(name, radius, BASES[basis])
+            for name, radius, basis in zip(self._names, start.radii, start.bases, strict=True)
+        }
+        for prototype, bias in zip(prototypes.values(), start.biases, strict=True):
+            prototype.bias = bias
+        changes = [change for change in self._changes if change.step <= last]
+        added = [change for change in changes if change.kind == "add"]
+        prototypes |= {each.prototype: NeuronRCE(each.prototype, basis=net.basis) for each in added}
+        for change in changes:
+            if change.prototype in prototypes:  # A callback may have made one of its own.
+                prototypes[change.prototype].radius = change.radius
+        if prototypes:
+            add_classes(net, [each.label for each in added])
+            places = {label: place for place, label in enumerate(class_labels(net))}
+            centers = np.array([*start.centers, *(each.center for each in added)], net.dtype)
+            classes = [*start.classes, *(places[each.label] for each in added)]
+            add_prototypes(net, list(prototypes.values()), centers, classes)
+        return net
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self._changes))
+
+    def __repr__(self) -> str:
+        added = sum(change.kind == "add" for change in self._changes)
+        return f"<Trace: {added:,} added, {len(self) - added:,} shrunk>"
+
+
+class RCEHistory(History):
+    """An epoch's `loss` is the share of its samples that changed the network."""
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__()
+        self.trace = trace
+        #: The samples that no training can set right. They are looked for when it has converged.
+        self.conflicts: list[Conflict] = []
+
+    def __repr__(self) -> str:
+        conflicts = f", {checks.counted(len(self.conflicts), 'conflict')}" if self.conflicts else ""
+        return f"{super().__repr__()[:-1]}{conflicts}>"
