@@ -5,6 +5,8 @@ import math
 from neuralsim.errors import FormatError
 from neuralsim.formats import c_text, kinds
 from neuralsim.formats.description import Description
+from neuralsim.networks.network import NeuralNetwork
+from neuralsim.networks.rce import RCENetwork
 from neuralsim.networks.readout import midpoint
 
 _DECLARATIONS = """\
@@ -47,6 +49,8 @@ const char *@_label(int answer)
 
 def has_classes(description: Description) -> bool:
     """Without labels, a lone output that has no bounds is a plain number."""
+    if description.kind.classify not in (NeuralNetwork.classify, RCENetwork.classify):
+        return False  # A subclass has a rule of its own, which C would not follow.
     first, *others = (description.neurons[place] for place in description.places("output"))
     return bool(description.labels or others) or all(map(math.isfinite, first.activation.bounds))
 
@@ -73,7 +77,10 @@ def definitions(description: Description, style: c_text.Style) -> list[str]:
 
 def _labels(description: Description) -> list[str]:
     outputs = len(description.places("output"))
-    count = 2 if outputs == 1 and not kinds.is_rce(description.kind) else outputs
+    if kinds.is_rce(description.kind):  # It may have labels that have no output yet.
+        count = max(outputs, len(description.labels or ()))
+    else:
+        count = max(outputs, 2)
     labels = range(count) if description.labels is None else description.labels
     if len(labels) != count:
         raise FormatError(f"its outputs stand for {count} classes, but it has {len(labels)} labels")

@@ -9,14 +9,12 @@ from neuralsim.errors import FormatError
 from neuralsim.formats import fields, kinds, values
 from neuralsim.formats.classes import reference_to
 from neuralsim.formats.description import ROLES, Description, NeuronRecord
-from neuralsim.formats.objects import ObjectReader, ObjectWriter
+from neuralsim.formats.objects import BASES_BY_NAME, ObjectReader, ObjectWriter
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.neurons.bases import BASES
 
 FORMAT = "neuralsim"
 VERSION = 1
 
-BASES_BY_NAME = {type(basis).__name__: basis for basis in BASES}
 NEURONS_BY_NAME = {cls.__name__: cls for cls in kinds.NEURONS}
 
 _REQUIRED = ("format", "version", "class", "dtype", "seed", "activations")
@@ -38,6 +36,7 @@ def write_header(description: Description, writer: ObjectWriter) -> dict[str, An
     header["activations"] = writer.table
     with fields.at("it would not load again"):
         writer.rehearse()
+        kinds.empty_network(description.kind, description.attributes)
     return header
 
 

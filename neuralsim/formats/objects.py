@@ -1,7 +1,7 @@
 """Activations and transformers as JSON: the name of a class, and plain data for it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -9,7 +9,10 @@ from neuralsim.errors import FormatError, NeuralSimError
 from neuralsim.formats import activations, fields, values
 from neuralsim.formats.classes import ClassFinder, digest_of, is_built_in, reference_to
 from neuralsim.neurons.activation import ActivationFunction
+from neuralsim.neurons.bases import BASES, Basis
 from neuralsim.transformers.transformer import Transformer
+
+BASES_BY_NAME = {type(basis).__name__: basis for basis in BASES}
 
 _TRANSFORMING = ("transform", "transform_many")
 
@@ -87,6 +90,8 @@ class ObjectWriter:
             return {"$activation": self.activation(value)}
         if isinstance(value, Transformer):
             return {"$transformer": self.transformer(value)}
+        if isinstance(value, Basis):
+            return {"$basis": type(value).__name__}
         return values.refuse(value)
 
 
@@ -150,7 +155,11 @@ class ObjectReader:
         return found
 
     def _untagged(self, tag: str, content: Any) -> Any:
-        readers = {"$activation": self.activation, "$transformer": self.transformer}
+        readers: dict[str, Callable[[Any], Any]] = {
+            "$activation": self.activation,
+            "$transformer": self.transformer,
+            "$basis": lambda name: fields.choice("the basis", name, BASES_BY_NAME),
+        }
         return fields.choice("the tag", tag, readers)(content)
 
 

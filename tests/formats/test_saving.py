@@ -154,6 +154,7 @@ def holding_itself():
         (lambda net: net.add(Spiking("s")), "'s' is a Spiking"),
         (lambda net: net.add(ns.Neuron("\udc80")), "not valid Unicode"),
         (lambda net: setattr(net, "hook", print), "attribute 'hook'"),
+        (lambda net: setattr(net, "step", 3), "would not load again: 'step'"),
         (lambda net: setattr(net, "loop", holding_itself()), "holds itself"),
         (lambda net: setattr(net["y"].activation, "extra", 1), "would not load again.*extra"),
     ],
@@ -214,6 +215,19 @@ def test_read_only_file_is_not_replaced(tmp_path, monkeypatch):
 def test_perceptron_keeps_its_class(everything, reloaded):
     net = ns.PerceptronNetwork(["a", "b"], labels=[False, True])
     assert everything(reloaded(net)) == everything(net)
+
+
+def test_rce_network_comes_back_with_its_settings_and_infinite_radii(everything, reloaded):
+    net = ns.RCENetwork(2, rate=0.9, min_radius=0.01, basis=ns.ManhattanDistance())
+    net.add_prototype([0, 0], "near", radius=1.5)
+    net.add_prototype([4, 0], 7)
+    loaded = reloaded(net)
+    assert everything(loaded) == everything(net)
+    assert (loaded.rate, loaded.min_radius, loaded.max_radius) == (0.9, 0.01, math.inf)
+    assert loaded.basis == ns.ManhattanDistance()
+    assert [(p.label, p.radius) for p in loaded.prototypes] == [("near", 1.5), (7, math.inf)]
+    assert loaded.classify([[0, 1], [1, 1]]) == [ns.AMBIGUOUS, 7]
+    assert everything(ns.from_networkx(ns.to_networkx(net))) == everything(net)
 
 
 def test_swapped_arguments_are_refused(tmp_path):
