@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -12,9 +13,16 @@ from neuralsim.errors import SettingError, WiringError
 from neuralsim.networks import rce_answers, rce_wiring
 from neuralsim.networks.labels import plain_label
 from neuralsim.networks.network import NeuralNetwork
+from neuralsim.networks.rce_explanation import RCEExplanation, explain
+from neuralsim.networks.rce_redundancy import remove_redundant
+from neuralsim.networks.rce_regions import Regions, plot, regions
+from neuralsim.networks.rce_report import RCEReport, report
 from neuralsim.neurons.bases import Basis, EuclideanDistance
 from neuralsim.neurons.rce import NeuronRCE, checked_center, checked_distance, labels_of
 from neuralsim.neurons.tables import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def _checked_rate(name: str, rate: Any) -> float:
@@ -108,8 +116,40 @@ class RCENetwork(NeuralNetwork):
         return rce_answers.answers_of(self, rce_answers.answer_codes(self, rows, force))
 
     def probabilities(self, samples: Any) -> Floats:
-        """Each label's share of the votes, where a prototype gives exp(-4 (distance / radius)²).
+        """Each label's share of the votes.
 
-        A silent class gets at most half the votes of the best that fires.
+        A prototype with radius r gives exp(-2.5 d² / r²) / r² at distance d. A silent class gets
+        at most half the votes of the best that fires.
         """
         return rce_answers.vote_shares(self, rce_answers.rows_of(self, samples))
+
+    def explain(self, sample: Any) -> RCEExplanation:
+        """The answer for one sample, and the prototypes behind it."""
+        return explain(self, sample)
+
+    def report(self, samples: Any, labels: Any, force: bool = False) -> RCEReport:
+        """The share answered, the accuracy of those answers, and the confusion table."""
+        return report(self, samples, labels, checks.flag("force", force))
+
+    def remove_redundant(self, samples: Any) -> list[str]:
+        """Remove prototypes that no answer for these samples needs, and return their names."""
+        return remove_redundant(self, rce_answers.rows_of(self, samples))
+
+    def regions(self, samples: Any = None, **view: Any) -> Regions:
+        """The answers over a plane through the inputs, and the spheres' outlines in it.
+
+        The keywords are `dimensions`, `at`, `bounds` and `resolution`; see `rce_regions.regions`.
+        """
+        return regions(
+            self, None if samples is None else rce_answers.rows_of(self, samples), **view
+        )
+
+    def plot(
+        self,
+        samples: Any = None,
+        labels: Any = None,
+        path: str | PathLike[str] | None = None,
+        **view: Any,
+    ) -> "Figure":
+        """A picture of the `regions` and the samples, saved to `path` if one is given."""
+        return plot(self, samples, labels, path, view)

@@ -12,10 +12,10 @@ from neuralsim.engine.plan import Rows
 from neuralsim.engine.program import FRAMES
 from neuralsim.errors import WiringError
 from neuralsim.markers import AMBIGUOUS, UNKNOWN
-from neuralsim.networks.rce_kernels import count_votes, find_firing, new_query, tile_size
+from neuralsim.networks.rce_kernels import firing, tile_size, votes_for
 from neuralsim.networks.rce_spheres import Spheres, as_seen, spheres_of
 from neuralsim.networks.rce_wiring import class_labels
-from neuralsim.networks.samples import many_samples
+from neuralsim.networks.samples import many_samples, one_sample
 from neuralsim.networks.stepping import SteppingNetwork
 from neuralsim.neurons.tables import Flags, Floats, Indices
 
@@ -27,11 +27,13 @@ CELLS_A_CHUNK = 2**19
 
 def rows_of(net: SteppingNetwork, samples: Any) -> Any:
     """Raw samples as a checked matrix, dense or sparse."""
-    if not net.inputs:
-        raise WiringError("the network has no inputs yet; train it with an RCENetworkTrainer")
-    if spheres_of(net._wiring).has_delays:
-        raise WiringError("RCE answers are for networks without delayed connections; call forward")
+    _require_vector_inputs(net)
     return many_samples(net, samples, False).checked().matrix
+
+
+def row_of(net: SteppingNetwork, sample: Any) -> Any:
+    _require_vector_inputs(net)
+    return one_sample(net, sample, False).checked().matrix
 
 
 def answers_of(net: SteppingNetwork, codes: Indices) -> list[Any]:
@@ -79,18 +81,15 @@ def _fired(net: SteppingNetwork, spheres: Spheres, points: Floats) -> Flags:
     if spheres.obstacle or net._wiring.clamps:
         rows = Rows.of(np.ascontiguousarray(points))
         return evaluate_all(net._engine.program(FRAMES), rows) > 0
-    query = new_query(spheres.table, points, len(net.outputs))
-    find_firing(spheres.table, query)
-    return query.fired.view(bool)
+    return firing(spheres.table, points, len(net.outputs))
 
 
 def _votes(spheres: Spheres, points: Floats, fired: Flags) -> Floats:
     """The votes for each class. One that is silent gets at most half of the best that fires."""
-    query = new_query(spheres.table, points, fired.shape[1])
-    count_votes(spheres.table, query)
-    firing = np.where(fired, np.maximum(query.votes, np.finfo(np.float32).tiny), 0)
-    limit = np.where(fired.any(axis=1), firing.max(axis=1) / 2, np.inf)
-    return np.where(fired, firing, np.minimum(query.votes, limit[:, None]))
+    votes = votes_for(spheres.table, points, fired.shape[1])
+    heard = np.where(fired, np.maximum(votes, np.finfo(np.float32).tiny), 0)
+    limit = np.where(fired.any(axis=1), heard.max(axis=1) / 2, np.inf)
+    return np.where(fired, heard, np.minimum(votes, limit[:, None]))
 
 
 def _in_chunks(
@@ -116,3 +115,10 @@ def _in_chunks(
 def _require_prototypes(spheres: Spheres) -> None:
     if not len(spheres):
         raise WiringError("the network has no prototypes to choose a class by; train it first")
+
+
+def _require_vector_inputs(net: SteppingNetwork) -> None:
+    if not net.inputs:
+        raise WiringError("the network has no inputs yet; train it with an RCENetworkTrainer")
+    if spheres_of(net._wiring).has_delays:
+        raise WiringError("RCE answers are for networks without delayed connections; call forward")

@@ -22,14 +22,14 @@ from neuralsim.engine.lanes import (
 )
 from neuralsim.engine.spans import Bytes, Doubles, Longs, Reals
 from neuralsim.engine.structs import Struct
-from neuralsim.neurons.tables import Floats, Indices
+from neuralsim.neurons.tables import Flags, Floats, Indices
 
 MIXED = -1
 ROWS_A_BLOCK = 32
-#: A prototype's vote is exp(-SHARPNESS * (distance / radius)**2).
-SHARPNESS = 4.0
+#: A prototype's vote is exp(-SHARPNESS * (distance / radius)**2) / radius**2.
+SHARPNESS = 2.5
 NEGLIGIBLE_EXPONENT = 40.0
-FARTHEST = 1e300
+FARTHEST = 1e150  # Its square is still finite.
 
 
 class SphereTable(Struct):
@@ -122,6 +122,11 @@ class Query(Struct):
     columns: int
     found: Reals  # room for a distance to each row of the table
     fired: Bytes  # [row, class]
+
+
+class Ballot(Struct):
+    peaks: Doubles  # by prototype: the logarithm of its vote at its centre
+    logarithms: Doubles  # by prototype: the same at one point
     votes: Doubles  # [row, class]
 
 
@@ -144,37 +149,48 @@ def find_distances(table: SphereTable, query: Query, row: int) -> None:
         store(query.found, first, distances(table, point, first))
 
 
-@inline
-def _in_radii(table: SphereTable, query: Query, prototype: int) -> float:
-    ratio: float = abs(query.found[prototype]) / table.radii[prototype]
-    return ratio if ratio < FARTHEST else FARTHEST
-
-
 @kernel
-def count_votes(table: SphereTable, query: Query) -> None:
+def count_votes(table: SphereTable, query: Query, ballot: Ballot) -> None:
     """Votes are taken relative to the strongest, so they never all round to 0, however far away."""
     for row in range(query.count):
         find_distances(table, query, row)
-        least = FARTHEST
-        for prototype in range(table.count[0]):
-            least = min(least, _in_radii(table, query, prototype))
-        for prototype in range(table.count[0]):
-            ratio = _in_radii(table, query, prototype)
-            exponent = SHARPNESS * (ratio - least) * (ratio + least)
-            if exponent < NEGLIGIBLE_EXPONENT:
-                query.votes[row * query.columns + table.classes[prototype]] += math.exp(-exponent)
+        strongest, logarithms = -math.inf, ballot.logarithms
+        for prototype in range(len(logarithms)):
+            ratio = query.found[prototype] / table.radii[prototype]
+            ratio = ratio if ratio < FARTHEST else FARTHEST
+            logarithms[prototype] = ballot.peaks[prototype] - SHARPNESS * ratio * ratio
+        for prototype in range(len(logarithms)):
+            strongest = max(strongest, logarithms[prototype])
+        for prototype in range(len(logarithms)):
+            if strongest - logarithms[prototype] < NEGLIGIBLE_EXPONENT:
+                vote = math.exp(logarithms[prototype] - strongest)
+                ballot.votes[row * query.columns + table.classes[prototype]] += vote
+
+
+def votes_for(table: SphereTable, points: Floats, columns: int) -> Floats:
+    """[row, class], in proportion within each row."""
+    peaks = -2 * np.log(np.minimum(table.radii[: table.count[0]], FARTHEST))
+    votes = np.zeros((len(points), columns))
+    ballot = Ballot(table.real, peaks=peaks, logarithms=np.empty_like(peaks), votes=votes)
+    count_votes(table, new_query(table, points, columns), ballot)
+    return votes
+
+
+def firing(table: SphereTable, points: Floats, columns: int) -> Flags:
+    """[row, class]: whether any prototype of the class fires."""
+    query = new_query(table, points, columns)
+    find_firing(table, query)
+    return query.fired.view(bool)
 
 
 def new_query(table: SphereTable, points: Floats, columns: int = 0) -> Query:
-    shape = (len(points), columns)
     return Query(
         table.real,
         count=len(points),
         points=np.ascontiguousarray(points),
         columns=columns,
         found=np.empty(len(table.radii), table.real),
-        fired=np.zeros(shape, np.uint8),
-        votes=np.zeros(shape),
+        fired=np.zeros((len(points), columns), np.uint8),
     )
 
 

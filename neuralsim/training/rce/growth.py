@@ -8,7 +8,7 @@ import numpy as np
 from neuralsim.errors import TrainingError
 from neuralsim.networks.rce import SETTINGS, RCENetwork
 from neuralsim.networks.rce_answers import codes_of
-from neuralsim.networks.rce_kernels import find_firing, new_query, new_table, tile_size
+from neuralsim.networks.rce_kernels import firing, new_table, tile_size
 from neuralsim.networks.rce_spheres import Spheres, radii_of, spheres_of, stamp_of
 from neuralsim.networks.rce_wiring import add_prototypes
 from neuralsim.neurons.activation import count_edits_to
@@ -75,9 +75,7 @@ class Growth:
         return place, journal
 
     def code_for(self, point: Floats) -> int:
-        query = new_query(self.table, point[None], len(self.net.outputs))
-        find_firing(self.table, query)
-        return int(codes_of(query.fired.view(bool))[0])
+        return int(codes_of(firing(self.table, point[None], len(self.net.outputs)))[0])
 
     def _read(self) -> None:
         net, spheres = self.net, trainable_spheres(self.net)

@@ -7,6 +7,7 @@ from typing import Any
 from neuralsim import checks
 from neuralsim.errors import TrainingError
 from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce_redundancy import remove_redundant
 from neuralsim.networks.samples import listed
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.history import History
@@ -143,6 +144,16 @@ class RCENetworkTrainer(Trainer):
                 history.conflicts[0],
             )
         return history
+
+    def remove_redundant(self) -> list[str]:
+        """Remove the prototypes that no answer for a remembered sample needs, and name them."""
+        points = self._memory.everything().points
+        if not self._knows_the_past or not len(points):
+            raise TrainingError(
+                "this trainer has not seen all that the network was grown from; "
+                "pass those samples to trainer.remember(inputs, targets) first"
+            )
+        return remove_redundant(self.net, points)
 
     def _passes(self, inputs: Any, targets: Any, held: Any) -> tuple[Passes, Examples | None]:
         """Check everything, and only then give the network its inputs and outputs."""
