@@ -22,7 +22,7 @@ def python_of(page):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("page", filter(python_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(python_of, PAGES)], ids=lambda page: page.name)
 def test_code_on_the_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script, module = tmp_path / "page.py", types.ModuleType("page")

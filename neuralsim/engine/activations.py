@@ -38,10 +38,12 @@ class Routine:
     """The routine for some objects of one class, and the attributes that it needs from them."""
 
     def __init__(self, objects: Sequence[ActivationFunction], precision: str, slopes: bool) -> None:
-        self.entries = ("__call__", "derivative") if slopes else ("__call__",)
+        self.cls = type(objects[0])
+        is_rough = precision == "float32" and self.cls.derivative is ActivationFunction.derivative
+        slope = "_rough_derivative" if is_rough else "derivative"
+        self.entries = ("__call__", slope) if slopes else ("__call__",)
         if functions.is_stochastic(objects[0]):
             self.entries = ("probability",)
-        self.cls = type(objects[0])
         variants = _variants_of(self.cls, self.entries)
         is_built_in = self.cls.__module__ == functions.__name__
         self.reading = None if is_built_in else variants.reading

@@ -53,7 +53,7 @@ def call_with_overflow(activation: ActivationFunction, entry: str, x: float) -> 
     try:
         return float(method(x))
     except OverflowError:
-        if method.__func__ is ActivationFunction.derivative:
+        if method.__func__ is vars(ActivationFunction).get(entry):  # a numerical derivative
             return float(method.__func__(partial(call_with_overflow, activation, "__call__"), x))
         return float(_with_ieee_math(method.__func__)(activation, np.float64(x)))
 

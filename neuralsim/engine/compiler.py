@@ -14,6 +14,8 @@ from numba.core import event, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
+from neuralsim.engine.passes import EntryCompiler, InnerCompiler
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No reference counts, and division follows IEEE. Nothing is fast-math, so NaN stays visible.
@@ -25,7 +27,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         inner = {**OPTIONS, "no_cpython_wrapper": True, **options}
-        super().__init__(function, targetoptions=inner)
+        super().__init__(function, targetoptions=inner, pipeline_class=InnerCompiler)
         self._entries: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
@@ -42,7 +44,9 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
             signature = tuple(numba.typeof(arg) for arg in args)
             with compiling():
                 function = named_for_cache(self.py_func, str(signature))
-                dispatcher = numba.jit(function, nogil=True, **OPTIONS)
+                dispatcher = numba.jit(
+                    function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS
+                )
                 cache_on_disk(dispatcher)
                 self._entries[key] = dispatcher.compile(signature)
         return self._entries[key]

@@ -3,19 +3,22 @@
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.lanes import (
+    call_llvm,
     emit_access,
     flushed,
     lane_count,
     load,
+    multiply_add,
     narrow,
     size_of,
     store,
     total,
+    wide,
 )
 from neuralsim.engine.spans import Longs, Reals, item_pointer
 
@@ -36,11 +39,11 @@ def copy_flushed(source: Reals, target: Reals, count: int) -> None:
 
 @inline
 def are_finite(values: Reals, count: int) -> bool:
-    zero = nothing = narrow(values)
-    for i in range(0, count, size_of(zero)):
-        lanes = load(zero, values, i, count - i)
-        nothing += lanes - lanes  # NaN for infinity and for NaN
-    return bool(total(nothing) == 0)
+    zero = nothing = wide(values)
+    whole = count & -size_of(zero)
+    for i in range(0, whole, size_of(zero)):
+        nothing = multiply_add(load(zero, values, i), 0, nothing)  # NaN unless they are finite
+    return bool(total(multiply_add(load(zero, values, whole, count - whole), 0, nothing)) == 0)
 
 
 @inline
@@ -48,6 +51,24 @@ def fill(target: Reals, value: float, count: int) -> None:
     lanes = narrow(target) + value
     for i in range(0, count, size_of(lanes)):
         store(target, i, lanes, count - i)
+
+
+@intrinsic
+def prefetch(_: object, span: Any, index: Any) -> Any:
+    """Start bringing `span[index]` into the cache. Any index is harmless."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        item = builder.gep(builder.extract_value(args[0], 0), [args[1]])
+        flags = map(ir.IntType(32), (0, 3, 1))  # for reading, into every level, as data
+        call_llvm(
+            builder,
+            "prefetch.p0",
+            ir.VoidType(),
+            [builder.bitcast(item, cgutils.voidptr_t), *flags],
+        )
+        return context.get_dummy_value()
+
+    return types.none(span, types.int64), emit
 
 
 @kernel

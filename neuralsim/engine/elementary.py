@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
 from neuralsim.engine.compiler import OPTIONS, inline
-from neuralsim.engine.lanes import LanesType, multiply_add, where
+from neuralsim.engine.lanes import LanesType, emit_multiply_add, multiply_add, where, widened
 
 # ln 2 in two parts, the first so short that a whole number times it is exact.
 LN2_HIGH, LN2_LOW = 0.693359375, -2.1219444005469057e-4
@@ -57,6 +57,22 @@ def _bias_of(builder: Any, bits: Any, width: Any) -> Any:
     return builder.add(width, bits.type(127 if item.width == 32 else 1023))
 
 
+@intrinsic
+def _polynomial(_: object, terms: Any, x: Any) -> Any:
+    """Horner's rule on the even and odd terms apart, which halves the wait."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        values = [*cgutils.unpack_tuple(builder, args[0]), args[1]]
+        odd, even, *rest, point = widened(context, builder, values, [*terms, x])
+        square = builder.fmul(point, point)
+        for odd_term, even_term in zip(rest[::2], rest[1::2], strict=True):
+            odd = emit_multiply_add(builder, odd, square, odd_term)
+            even = emit_multiply_add(builder, even, square, even_term)
+        return emit_multiply_add(builder, odd, point, even)
+
+    return x(terms, x), emit
+
+
 @cache
 def _formulas(precision: str) -> dict[str, Any]:
     # Every constant is made in this precision, or numba would widen the arithmetic.
@@ -73,17 +89,6 @@ def _formulas(precision: str) -> dict[str, Any]:
     exponent_base = real(unit + (info.maxexp - 1))
 
     @inline
-    def polynomial(terms: tuple[Any, ...], x: Any) -> Any:
-        """Horner's rule on the even and odd terms apart, which halves the wait."""
-        square, odd, even = x * x, x * zero + terms[0], x * zero + terms[1]
-        for k in range(2, len(terms), 2):
-            odd, even = (
-                multiply_add(odd, square, terms[k]),
-                multiply_add(even, square, terms[k + 1]),
-            )
-        return multiply_add(odd, x, even)
-
-    @inline
     def power_of_two(n: Any) -> Any:
         return _mantissa_to_exponent(n + biased)
 
@@ -92,7 +97,7 @@ def _formulas(precision: str) -> dict[str, Any]:
         """n and p such that exp(x) = 2**n * (1 + p)."""
         n = multiply_add(x, log2e, rounder) - rounder
         r = multiply_add(n, -ln2_low, multiply_add(n, -ln2_high, x))
-        return n, multiply_add(r * r, polynomial(exp_terms, r), r)
+        return n, multiply_add(r * r, _polynomial(exp_terms, r), r)
 
     def exp(x: Any) -> Any:
         x = where(x < lowest, lowest, x * one)
@@ -118,7 +123,7 @@ def _formulas(precision: str) -> dict[str, Any]:
         s = (m - one) / (m + one)
         n = where(x < tiny, n - digits, n)
         result = multiply_add(
-            n, ln2_high, multiply_add(n, ln2_low, s * polynomial(log_terms, s * s))
+            n, ln2_high, multiply_add(n, ln2_low, s * _polynomial(log_terms, s * s))
         )
         result = where(x == zero, -infinity, where(x == infinity, infinity, result))
         return where(x < zero, nan, result)

@@ -90,6 +90,11 @@ def check_inputs(plan: Plan, work: Work) -> None:
 
 
 @kernel
+def rows_are_finite(rows: Rows) -> bool:
+    return are_finite(rows.values, len(rows.values))
+
+
+@kernel
 def carry(plan: Plan, work: Work, frame: int) -> None:
     """Make `frame` the one before the first."""
     copy_flushed(from_frame(work.signals, plan, work, frame), work.signals, plan.size * work.width)

@@ -102,16 +102,19 @@ def _suffix(llvm_type: Any) -> str:
     return str(llvm_type.intrinsic_name)
 
 
-def _call(builder: Any, name: str, result: Any, args: list[Any], **options: Any) -> Any:
+def call_llvm(builder: Any, name: str, result: Any, args: list[Any], **options: Any) -> Any:
     declared = ir.FunctionType(result, [arg.type for arg in args])
     function = cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}")
     return builder.call(function, args, **options)
 
 
 def _math(name: str) -> Callable[..., Any]:
-    return lambda builder, *args: _call(
+    return lambda builder, *args: call_llvm(
         builder, f"{name}.{_suffix(args[0].type)}", args[0].type, list(args)
     )
+
+
+emit_multiply_add = _math("fmuladd")
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
@@ -158,7 +161,7 @@ def multiply_add(_: object, a: Any, b: Any, c: Any) -> Any:
     """a * b + c in one instruction, for lanes or plain numbers."""
 
     def emit(context: Any, builder: Any, called: Any, args: Any) -> Any:
-        return _math("fmuladd")(builder, *widened(context, builder, args, called.args))
+        return emit_multiply_add(builder, *widened(context, builder, args, called.args))
 
     return common_type(a, b, c)(a, b, c), emit
 
@@ -192,7 +195,7 @@ def total(_: object, lanes: LanesType) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         name, item = f"vector.reduce.fadd.{_suffix(args[0].type)}", args[0].type.element
-        return _call(builder, name, item, [item(-0.0), args[0]], fastmath=("reassoc",))
+        return call_llvm(builder, name, item, [item(-0.0), args[0]], fastmath=("reassoc",))
 
     return lanes.item(lanes), emit
 
@@ -211,14 +214,14 @@ def emit_access(
     suffix = f"{_suffix(vector.type)}.p0"
     if not is_store:
         args = [pointer, _INT32(1), mask, vector]
-        return _call(builder, f"masked.load.{suffix}", vector.type, args)
+        return call_llvm(builder, f"masked.load.{suffix}", vector.type, args)
     # Masked stores are slow on some processors, and a load right after one has to wait.
     with builder.if_else(is_whole) as (whole, partial):
         with whole:
             builder.store(vector, pointer, align=1)
         with partial:
             args = [vector, pointer, _INT32(1), mask]
-            _call(builder, f"masked.store.{suffix}", ir.VoidType(), args)
+            call_llvm(builder, f"masked.store.{suffix}", ir.VoidType(), args)
     return context.get_dummy_value()
 
 

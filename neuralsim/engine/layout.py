@@ -60,14 +60,14 @@ class Layout:
         self.inputs = len(wiring.input_slots)
         stage_of = self._place_neurons(wiring, is_stepped)
 
-        edges, biased = wiring.parameter_slots()
+        edges, biased = wiring.parameter_rows
         source_slots = table.source[edges]
         is_delayed = ~neurons.is_input[source_slots] if is_stepped else table.delayed[edges]
         self.has_delays = bool(is_delayed.any())
         sources = self.position[source_slots] + self.size * ~is_delayed
         targets = self.position[table.target[edges]]
         order = (targets * (2 * self.size) + sources).argsort()
-        cells = np.empty(len(edges), np.intp)
+        cells = np.empty(len(order), np.intp)
         cells[order] = self._place_weights(wiring, stage_of, sources[order], targets[order])
         #: The cell of each of the network's `parameters()`.
         self.cells = np.concatenate([cells, self.position[biased]])

@@ -68,22 +68,32 @@ def add_to(zero: Lanes, values: Reals, index: int, lanes: Lanes, count: int) -> 
     store(values, index, load(zero, values, index, count) + lanes, count)
 
 
-@kernel
+@inline
 def add_vector_product(y: Reals, x: Reals, w: Matrix, rows: int, columns: int) -> None:
     """y[columns] += x[rows] @ w[rows, columns]"""
-    zero = double(y)
-    for first in range(0, columns, size_of(zero)):
-        # Separate sums, because each multiply-add has to wait for the one before it.
-        sum0 = sum1 = sum2 = sum3 = zero
-        strip, step = w.values[first:], w.row_step
-        for row in range(0, rows - 3, 4):
-            sum0 = multiply_add(x[row], load(zero, strip, row * step), sum0)
-            sum1 = multiply_add(x[row + 1], load(zero, strip, (row + 1) * step), sum1)
-            sum2 = multiply_add(x[row + 2], load(zero, strip, (row + 2) * step), sum2)
-            sum3 = multiply_add(x[row + 3], load(zero, strip, (row + 3) * step), sum3)
-        for row in range(rows & -4, rows):
-            sum0 = multiply_add(x[row], load(zero, strip, row * step), sum0)
-        add_to(zero, y, first, (sum0 + sum1) + (sum2 + sum3), columns - first)
+    first = 0
+    while columns - first > size_of(narrow(y)):
+        first += _add_vector_strip(double(y), y, x, w, rows, first, columns - first)
+    if columns > first:
+        _add_vector_strip(narrow(y), y, x, w, rows, first, columns - first)
+
+
+@inline
+def _add_vector_strip(
+    zero: Lanes, y: Reals, x: Reals, w: Matrix, rows: int, first: int, count: int
+) -> int:
+    # Separate sums, because each multiply-add has to wait for the one before it.
+    sum0 = sum1 = sum2 = sum3 = zero
+    strip, step = w.values[first:], w.row_step
+    for row in range(0, rows - 3, 4):
+        sum0 = multiply_add(x[row], load(zero, strip, row * step), sum0)
+        sum1 = multiply_add(x[row + 1], load(zero, strip, (row + 1) * step), sum1)
+        sum2 = multiply_add(x[row + 2], load(zero, strip, (row + 2) * step), sum2)
+        sum3 = multiply_add(x[row + 3], load(zero, strip, (row + 3) * step), sum3)
+    for row in range(rows & -4, rows):
+        sum0 = multiply_add(x[row], load(zero, strip, row * step), sum0)
+    add_to(zero, y, first, (sum0 + sum1) + (sum2 + sum3), count)
+    return int(size_of(zero))
 
 
 @kernel
@@ -100,15 +110,25 @@ def add_row_products(x: Reals, w: Matrix, y: Reals, rows: int, columns: int) -> 
         x[row] += total(sums)
 
 
-@kernel
+@inline
 def add_outer_product(w: Matrix, x: Reals, y: Reals, rows: int, columns: int) -> None:
     """w[rows, columns] += x[rows] * y[columns]"""
-    zero = double(y)
-    for first in range(0, columns, size_of(zero)):
-        lanes = load(zero, y, first, columns - first)
-        for row in range(rows):
-            at, room = row * w.row_step + first, w.row_step - first
-            store(w.values, at, multiply_add(x[row], lanes, load(zero, w.values, at)), room)
+    first = 0
+    while columns - first > size_of(narrow(y)):
+        first += _add_outer_strip(double(y), w, x, y, rows, first, columns - first)
+    if columns > first:
+        _add_outer_strip(narrow(y), w, x, y, rows, first, columns - first)
+
+
+@inline
+def _add_outer_strip(
+    zero: Lanes, w: Matrix, x: Reals, y: Reals, rows: int, first: int, count: int
+) -> int:
+    lanes, room = load(zero, y, first, count), w.row_step - first
+    for row in range(rows):
+        at = row * w.row_step + first
+        store(w.values, at, multiply_add(x[row], lanes, load(zero, w.values, at)), room)
+    return int(size_of(zero))
 
 
 @inline

@@ -14,15 +14,41 @@ from neuralsim.engine.streams import advance, new_stream
 from neuralsim.neurons.tables import Floats
 
 
-class Port:
+class Inlet:
+    """An array that takes one vector after another."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values, self._shape, self._dtype = values, values.shape, values.dtype
+        self._pack = partial(
+            struct.Struct(f"={len(values)}{values.dtype.char}").pack_into, values, 0
+        )
+
+    def accepts(self, x: Any) -> bool:
+        """Take `x` if it is plainly a vector of numbers of the right length."""
+        if type(x) is np.ndarray:
+            if x.shape != self._shape:
+                return False
+            if x.dtype is self._dtype:
+                self.values[...] = x
+                return True
+            x = x.tolist()
+        elif type(x) is not list and type(x) is not tuple:
+            return False
+        try:
+            self._pack(*x)
+        except (struct.error, TypeError, ValueError, OverflowError):
+            return False
+        return True
+
+
+class Port(Inlet):
     """Evaluates one vector from rest or, given the state to keep, takes one step."""
 
     def __init__(self, program: Program, kept: tuple[Floats, Any] | None = None) -> None:
         plan, dtype = program.plan, program.dtype
-        self.inputs, self.outputs = np.zeros(plan.inputs, dtype), np.zeros(len(plan.outputs), dtype)
-        self._shape, self._dtype = self.inputs.shape, dtype
-        self._pack = partial(struct.Struct(f"={plan.inputs}{dtype.char}").pack_into, self.inputs, 0)
-        self.work, self.rows = new_work(program, 1), Rows.of(self.inputs[None])
+        super().__init__(np.zeros(plan.inputs, dtype))
+        self.outputs = np.zeros(len(plan.outputs), dtype)
+        self.work, self.rows = new_work(program, 1), Rows.of(self.values[None])
         job: Any
         if kept is None:
             function, job = (
@@ -40,20 +66,3 @@ class Port:
 
     def has_raised(self) -> bool:
         return bool(self.work.trouble[0] == RAISED)
-
-    def accepts(self, x: Any) -> bool:
-        """Take `x` as the inputs if it is plainly a vector of numbers of the right length."""
-        if type(x) is np.ndarray:
-            if x.shape != self._shape:
-                return False
-            if x.dtype is self._dtype:
-                self.inputs[...] = x
-                return True
-            x = x.tolist()
-        elif type(x) is not list and type(x) is not tuple:
-            return False
-        try:
-            self._pack(*x)
-        except (struct.error, TypeError, ValueError, OverflowError):
-            return False
-        return True

@@ -4,6 +4,7 @@ Passing an array to numba takes 70 ns, which is longer than a small network need
 """
 
 import struct
+from itertools import accumulate
 from typing import Any, ClassVar, Self, get_args
 
 import numba
@@ -22,6 +23,8 @@ from numba.extending import (
 
 from neuralsim.engine.spans import SpanType
 
+_DTYPES = {name: np.dtype(name) for name in ("float64", "int64", "int32", "uint8")}
+
 
 class Struct:
     """A subclass annotates its fields: int, float, a kind of span, or another struct.
@@ -31,6 +34,7 @@ class Struct:
     """
 
     _fields: ClassVar[dict[str, Any]]
+    _starts: ClassVar[dict[str, int]]
     _format: ClassVar[struct.Struct]
 
     def __init_subclass__(cls) -> None:
@@ -40,26 +44,35 @@ class Struct:
         }
         codes = ("d" if kind is float else "q" * _words(kind) for kind in cls._fields.values())
         cls._format = struct.Struct("".join(codes))
+        starts = accumulate(map(_words, cls._fields.values()), initial=0)
+        cls._starts = dict(zip(cls._fields, starts, strict=False))
 
     def __init__(self, real: np.dtype[Any], **values: Any) -> None:
-        vars(self).update(values)  # This keeps the arrays alive.
-        words: list[float] = []
-        for name, kind in self._fields.items():
-            value = values[name]
-            if isinstance(value, np.ndarray):
-                expected = real if kind == "real" else kind if isinstance(kind, str) else "int64"
-                if value.dtype != expected or not value.flags.c_contiguous:
-                    raise TypeError(f"{name} must be a contiguous array of {expected}")
-                words += (value.ctypes.data, value.size if isinstance(kind, str) else len(value))
-            else:
-                words.append(value)
-        self.real = real
-        self.type_key = (type(self), real)
-        self._words = np.frombuffer(self._format.pack(*words), np.int64)
-        self.address: int = self._words.ctypes.data
+        if values.keys() != self._fields.keys():
+            raise TypeError(f"{type(self).__name__} takes the fields {list(self._fields)}")
+        self.real, self.type_key = real, (type(self), real)
+        self._assign(values, [0] * (self._format.size // 8))
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(self.real, **{name: vars(self)[name] for name in self._fields} | changes)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._assign(changes, self._words.copy())
+        return other
+
+    def _assign(self, values: dict[str, Any], words: list[Any]) -> None:
+        vars(self).update(values)  # This keeps the arrays alive.
+        for name, value in values.items():
+            kind, start = self._fields[name], self._starts[name]
+            if not isinstance(value, np.ndarray):
+                words[start] = value
+                continue
+            expected = self.real if kind == "real" else _DTYPES.get(kind, _DTYPES["int64"])
+            if value.dtype != expected or not value.flags.c_contiguous:
+                raise TypeError(f"{name} must be a contiguous array of {expected}")
+            words[start] = value.ctypes.data
+            words[start + 1] = value.size if isinstance(kind, str) else len(value)
+        self._words, self._packed = words, np.frombuffer(self._format.pack(*words), np.int64)
+        self.address: int = self._packed.ctypes.data
 
     def __index__(self) -> int:
         return self.address
@@ -71,11 +84,9 @@ def _words(kind: Any) -> int:
 
 class StructType(types.Type):  # type: ignore[misc]
     def __init__(self, cls: type[Struct], real: str) -> None:
-        self.fields: dict[str, tuple[Any, int]] = {}
-        offset = 0
-        for name, kind in cls._fields.items():
-            self.fields[name] = (_field_type(kind, real), offset)
-            offset += _words(kind)
+        self.fields = {
+            name: (_field_type(kind, real), cls._starts[name]) for name, kind in cls._fields.items()
+        }
         super().__init__(f"{cls.__name__}({real})")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from neuralsim import checks
+from neuralsim.engine.feeding import rows_are_finite
 from neuralsim.engine.plan import NO_LONGS, Rows
 from neuralsim.errors import ArgumentTypeError, ShapeError
 from neuralsim.networks.arrays import Columns, Place, depth_of, is_many, is_sparse, row_number
@@ -28,7 +29,8 @@ class Samples:
 
     def checked(self) -> "Samples":
         """Raise if any value is NaN or infinite."""
-        self.columns.require_finite(self.matrix, self.place)
+        if not rows_are_finite(self.rows):
+            self.columns.require_finite(self.matrix, self.place)
         return self
 
     def __len__(self) -> int:

@@ -49,6 +49,11 @@ class ActivationFunction(ABC):
         h = 1e-6 * max(1.0, abs(x))
         return (self(x + h) - self(x - h)) / (2 * h)
 
+    def _rough_derivative(self, x: float) -> float:
+        """A forward difference. It reuses the signal, and is still finer than float32."""
+        h = 1e-8 * max(1.0, abs(x))
+        return (self(x + h) - self(x)) / h
+
     def __setattr__(self, name: str, value: Any) -> None:
         if check := self._checks.get(name):
             value = check(f"{type(self).__name__}.{name}", value)

@@ -34,6 +34,10 @@ class Table:
         """The living rows, in the order they were added."""
         return self.alive[: self.used].nonzero()[0]
 
+    def living(self) -> slice | NDArray[np.intp]:
+        """An index for the same rows, which is quicker to use while none has been removed."""
+        return slice(self.used) if self.alive[: self.used].all() else self.slots()
+
     def _resize(self, capacity: int) -> None:
         for name, column in self._columns().items():
             grown = np.zeros(capacity, column.dtype)

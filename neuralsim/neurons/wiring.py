@@ -196,34 +196,42 @@ class Wiring:
         self.clamps = {slot: value for slot, value in clamps.items() if self.neurons.alive[slot]}
         self.version += 1
 
-    def parameter_slots(self) -> tuple[Indices, Indices]:
+    @cached_property
+    def parameter_rows(self) -> tuple[slice | Indices, Indices]:
         """The connections and the neurons whose weights and biases make up `parameters`."""
-        return self.connections.slots(), (self.neurons.alive & ~self.neurons.is_input).nonzero()[0]
+        return self.connections.living(), (self.neurons.alive & ~self.neurons.is_input).nonzero()[0]
+
+    def by_parameter(self, of_connections: NDArray[Any], of_neurons: NDArray[Any]) -> NDArray[Any]:
+        """Two columns, as one array in the order of `parameters`."""
+        connections, neurons = self.parameter_rows
+        return np.concatenate([of_connections[connections], of_neurons[neurons]])
+
+    def parameters(self) -> Floats:
+        return self.by_parameter(self.connections.weight, self.neurons.bias)
+
+    def frozen_parameters(self) -> NDArray[np.bool_]:
+        return self.by_parameter(self.connections.frozen, self.neurons.bias_frozen)
 
     def parameter_owners(self) -> Indices:
         """For each parameter, the slot of the neuron whose sum it is part of."""
-        connections, neurons = self.parameter_slots()
-        return np.concatenate([self.connections.target[connections], neurons])
-
-    def parameters(self) -> Floats:
-        connections, neurons = self.parameter_slots()
-        return np.concatenate([self.connections.weight[connections], self.neurons.bias[neurons]])
-
-    def frozen_parameters(self) -> NDArray[np.bool_]:
-        connections, neurons = self.parameter_slots()
-        frozen = [self.connections.frozen[connections], self.neurons.bias_frozen[neurons]]
-        return np.concatenate(frozen)
+        return self.by_parameter(self.connections.target, np.arange(self.neurons.used))
 
     def assign(self, vector: ArrayLike) -> None:
-        connections, neurons = self.parameter_slots()
-        values = self.numbers("the parameters", vector)
-        if values.shape != (len(connections) + len(neurons),):
+        values, biases = self.numbers("the parameters", vector), len(self.parameter_rows[1])
+        weights = np.count_nonzero(self.connections.alive)
+        if values.shape != (weights + biases,):
             raise ShapeError(
                 f"got values of shape {values.shape}, but the network's parameters are "
-                f"{checks.counted(len(connections), 'weight')} and {len(neurons)} for the biases"
+                f"{checks.counted(weights, 'weight')} and {biases} for the biases"
             )
-        self.connections.weight[connections] = values[: len(connections)]
-        self.neurons.bias[neurons] = values[len(connections) :]
+        self.set_parameters(values)
+
+    def set_parameters(self, values: Floats) -> None:
+        """The same as `assign`, for values that are known to fit."""
+        connections, neurons = self.parameter_rows
+        weights = len(values) - len(neurons)
+        self.connections.weight[connections] = values[:weights]
+        self.neurons.bias[neurons] = values[weights:]
         self.version += 1
 
     def numbers(self, what: str, values: ArrayLike) -> Floats:
@@ -257,12 +265,13 @@ class Wiring:
         self._structure_changed()
 
     def _structure_changed(self) -> None:
+        vars(self).pop("parameter_rows", None)
         self.structure += 1
         self.version += 1
         if "graph" in vars(self):
             self.graph.note_addition()
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = ("graph", "inputs", "hidden", "outputs")
+        derived = ("graph", "inputs", "hidden", "outputs", "parameter_rows")
         state = {name: value for name, value in vars(self).items() if name not in derived}
         return {**state, "clamps": {}}  # A copy is outside the `with` block that would free it.

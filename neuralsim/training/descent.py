@@ -35,7 +35,7 @@ class Descent:
         self._chunk = places_between_interrupts(program, job, PASSES_FOR_A_GRADIENT)
         self._learn: Callable[..., int] = learning.learn
         self._hooks: dict[str, Callable[..., Any]] = {}
-        self._version = program.wiring.version
+        self._version, self._is_unchecked = program.wiring.version, False
 
     def hook(self, **replacements: Callable[..., Any]) -> None:
         """Run the epoch as Python, with these in place of some of its kernels."""
@@ -51,11 +51,9 @@ class Descent:
         self.mode, self._optimizer, self._memory = UPDATE, optimizer, memory
         self.rule = rule = self.rule.replace(kind=optimizer._kind)
         rule.settings[:] = *optimizer._settings(), clip or 0
-        rule.paces[self.program.layout.cells] = paces
         self._remembers = rule.kind != DESCENT or rule.settings[2] > 0
         if self._remembers:
             memory.recall(self.program.wiring, self.program.layout, rule)
-        self._saved = rule.values.copy(), rule.powers.copy(), self.job.loss.copy()
         # An update of many parameters can take far longer than a batch of sparse rows.
         self._chunk = min(self._chunk, self.batch * (1 + 30_000_000 // rule.count))
         if type(optimizer).update is not Optimizer.update:
@@ -63,6 +61,14 @@ class Descent:
         elif self._can_learn_in_place(paces):
             self.mode = IN_PLACE
             self.job = self.job.replace(work=self.job.work.replace(gradient=rule.parameters))
+        if self.mode == UPDATE:
+            rule.paces[self.program.layout.cells] = paces
+        self._state = (
+            rule.values if self.mode == UPDATE else rule.parameters,
+            rule.powers,
+            self.job.loss,
+        )
+        self._saved = [np.empty_like(values) for values in self._state]
 
     def _can_learn_in_place(self, paces: Floats) -> bool:
         """Whether the rule is plain descent, and no weight is read again once it has changed."""
@@ -102,23 +108,26 @@ class Descent:
     def learn(self, first: int, stop: int, end: int, loss: float) -> tuple[int, float]:
         rule, job = self.rule, self.job
         job.loss[0] = loss
-        for saved, values in zip(self._saved, (rule.values, rule.powers, job.loss), strict=True):
+        for saved, values in zip(self._saved, self._state, strict=True):
             saved[:] = values
-        stop = min(stop, first + self._chunk)
+        stop, self._is_unchecked = min(stop, first + self._chunk), True
         reached = self._advance(first, stop, end)
         if job.work.trouble[0]:
-            self._restore()
             raise self.program.exception(job.work)
         if reached < stop or not _is_finite(rule):
             self._keep_last_finite(first, reached, end)
+            rule.first[:] = rule.second[:] = 0  # They would spoil a later training too.
+            self._is_unchecked = False
             raise DivergenceError("the loss or a weight stopped being finite")
+        self._is_unchecked = False
         return reached, float(job.loss[0])
 
     def _advance(self, first: int, stop: int, end: int) -> int:
         return self._learn(self.job, self.rule, self.mode, self.batch, end, first, stop)
 
     def _restore(self) -> None:
-        self.rule.values[:], self.rule.powers[:], self.job.loss[:] = self._saved
+        for saved, values in zip(self._saved, self._state, strict=True):
+            values[:] = saved
 
     def _keep_last_finite(self, first: int, bad: int, end: int) -> None:
         """Replay from the saved state, halving the distance to the update that went wrong."""
@@ -134,17 +143,21 @@ class Descent:
         self._advance(first, good, end)
 
     def write_back(self) -> None:
-        wiring, layout = self.program.wiring, self.program.layout
+        program, wiring = self.program, self.program.wiring
         if self._version != wiring.version:  # An edit in a callback came after the last update.
             return
-        if not _is_finite(self.rule):  # Ctrl-C can come between an update and its check.
+        if self._is_unchecked:  # Something was raised in the middle of the last updates.
             self._restore()
-        wiring.assign(self.rule.parameters[layout.cells])
+        parameters = self.rule.parameters
+        if program.dtype == wiring.dtype:
+            wiring.set_parameters(parameters[program.layout.cells])
+            program.plan.parameters[:] = parameters[: len(program.plan.parameters)]
+            program.version = wiring.version
+        else:
+            wiring.assign(parameters[program.layout.cells])
         self._version = wiring.version
         if self._remembers:
-            if not np.isfinite(self.rule.values).all():  # It would spoil a later training too.
-                self.rule.first[:] = self.rule.second[:] = 0
-            self._memory.store(wiring, layout, self.rule)
+            self._memory.store(wiring, program.layout, self.rule)
 
 
 @kernel

@@ -33,8 +33,9 @@ def require_gradients(program: Program) -> None:
         wiring, wiring.output_slots
     )
     if len(blocking := np.sort(flat[on_paths[flat]])):
+        names = checks.listing(repr(wiring.name_of(slot)) for slot in blocking)
         raise TrainingError(
-            f"no gradient passes through {checks.listing(repr(wiring.name_of(slot)) for slot in blocking)}, "
+            f"no gradient passes through {names}, "
             f"because {wiring.neurons.activation[blocking[0]]!r} has no useful slope; use a smooth "
             "activation, PerceptronTrainer, or freeze every weight and bias that leads there"
         )

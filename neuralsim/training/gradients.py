@@ -9,10 +9,12 @@ from neuralsim import checks
 from neuralsim.engine.program import LEARNING, Program
 from neuralsim.errors import NotANumberError
 from neuralsim.markers import NO_TARGET
+from neuralsim.networks.arrays import is_sparse
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.samples import Samples, many_samples, one_sample
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.descent import Descent
+from neuralsim.training.drill import Drill
 from neuralsim.training.examining import new_job
 from neuralsim.training.flatness import require_gradients
 from neuralsim.training.learning import Job
@@ -30,6 +32,7 @@ class GradientTrainer(Trainer):
     _usual_batch: ClassVar[int] = 1
     #: The most frames that an error travels back through, or None for all.
     truncation: int | None = None
+    _drill: Drill | None = None
 
     def __init__(
         self,
@@ -50,12 +53,37 @@ class GradientTrainer(Trainer):
         elif name in ("batch_size", "truncation", "clip") and value is not None:
             value = checks.positive(name, value) if name == "clip" else checks.whole(name, value)
         super().__setattr__(name, value)
+        if not name.startswith("_"):
+            self._drill = None
 
     def sample(self, x: Any, desired: Any) -> float:
         """Make one update from one sample, and return its loss before the update."""
+        net, drill, outer = self.net, self._drill, self._sessions[-1] if self._sessions else None
+        settings = (outer and outer.lesson.loss, net.labels)
+        is_counted = outer is not None and outer.delegated is not None
+        if (
+            drill
+            and drill.settings == settings
+            and self._can_keep(drill.descent)
+            and not is_counted
+        ):
+            try:
+                loss = drill.learn(
+                    x if net.transformer is None else net.transformer.transform(x), desired
+                )
+            except BaseException:
+                self._drill = None
+                raise
+            if loss is not None:
+                return loss
         lesson = self._lesson_of_one(x, desired)
         self._require_trainable()
-        return self._run(Session(self, lesson, Stopping(epochs=1), is_epoch=False)).loss[0]
+        session = Session(self, lesson, Stopping(epochs=1), is_epoch=False)
+        loss = self._run(session).loss[0]
+        is_vector = len(lesson.samples.offsets) == 0 and not is_sparse(lesson.samples.matrix)
+        if is_vector and isinstance(session.learner, Descent):
+            self._drill = Drill(session.learner, lesson, settings)
+        return loss
 
     def loss_and_gradient(self, inputs: Any, targets: Any) -> tuple[float, Floats]:
         """The mean loss, and its gradient in the order of `parameters()`. Nothing changes."""
@@ -129,7 +157,10 @@ class GradientTrainer(Trainer):
         return Descent(self._program(), job, batch)
 
     def _paces(self) -> Floats:
-        return (~self.net._wiring.frozen_parameters()).astype(float)
+        return (~self.net._wiring.frozen_parameters()).astype(self.net.dtype)
 
     def _emphases(self) -> Floats | None:
         return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_drill": None}

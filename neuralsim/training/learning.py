@@ -8,9 +8,10 @@ import math
 
 from neuralsim.engine.backward import NOWHERE, add_gradients, find_deltas, send_back
 from neuralsim.engine.compiler import inline, kernel
-from neuralsim.engine.copying import copy_flushed, fill
+from neuralsim.engine.copying import copy_flushed, fill, prefetch
 from neuralsim.engine.feeding import carry, clear_lane, feed, locate, take_samples
 from neuralsim.engine.forward import compute_frame
+from neuralsim.engine.lanes import narrow, size_of
 from neuralsim.engine.plan import Plan, Rows, Work
 from neuralsim.engine.spans import Bytes, Doubles, Longs
 from neuralsim.engine.structs import Struct
@@ -102,8 +103,18 @@ def backward_stage(plan: Plan, work: Work, frame: int, number: int, pull: int) -
 
 @inline
 def _begin(job: Job, first: int, count: int) -> int:
-    for lane in range(job.work.width):
-        job.key.mistakes[lane] = 0
+    if job.work.width == 1:
+        job.key.mistakes[0] = 0
+    else:
+        fill(job.key.mistakes, 0, job.work.width)
+    if len(job.rows.offsets) == 0 and len(job.rows.starts) == 0:
+        # Shuffled rows come from far away, so send for the next ones now.
+        inputs, outputs = job.plan.inputs, len(job.plan.outputs)
+        for place in range(first + count, min(first + 2 * count, len(job.order))):
+            sample, lanes = job.order[place], size_of(narrow(job.rows.values))
+            for column in range(0, min(inputs, 4 * lanes) + lanes - 1, lanes):
+                prefetch(job.rows.values, sample * inputs + column)
+            prefetch(job.key.table, sample * outputs)
     return take_samples(job.work, job.rows, job.order, first, count)
 
 

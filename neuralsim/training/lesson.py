@@ -85,6 +85,13 @@ class Lesson:
             mistakes=buffer(width, dtype),
         )
 
+    def reaches(self) -> Floats:
+        """The lowest and the highest target for each output."""
+        bounds = [output.activation.bounds for output in self.outputs]
+        return np.array(
+            bounds if self.formula == SQUARED else [(0, 1)] * len(bounds), self.net.dtype
+        )
+
     def _coded_labels(self) -> Floats:
         """A row of targets for each label."""
         count = len(self.outputs)
@@ -97,12 +104,9 @@ class Lesson:
         return np.where(is_on, on, off).astype(self.net.dtype)
 
     def _require_reachable(self, place: Any) -> None:
-        bounds = [output.activation.bounds for output in self.outputs]
-        lows, highs = np.array(bounds if self.formula == SQUARED else [(0, 1)] * len(bounds)).T
-        if (
-            np.nanmin(self.table, initial=np.inf) >= lows.max()
-            and np.nanmax(self.table, initial=-np.inf) <= highs.min()
-        ):
+        lows, highs = self.reaches().T
+        least, most = np.fmin.reduce(self.table, None), np.fmax.reduce(self.table, None)
+        if lows.max() <= least and most <= highs.min():
             return
         for row, column in np.argwhere((self.table < lows) | (self.table > highs))[:1]:
             output = self.outputs[column]

@@ -110,7 +110,7 @@ class _NumericalDescent(Descent):
 def _differentiate(
     job: Job, rule: Rule, nudges: _Nudges, loss: float, first: int, last: int, start: int, stop: int
 ) -> None:
-    """The gradient of the batch at places `first` to `last`, whose loss is given, for some cells."""
+    """For some cells, the gradient of the batch at places `first` to `last`, given its loss."""
     parameters, h = rule.parameters, nudges.h
     for index in range(start, stop):
         cell = nudges.cells[index]

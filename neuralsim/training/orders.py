@@ -21,7 +21,7 @@ class Order:
     def __init__(
         self, count: int, shuffle: bool, classes: NDArray[np.int64] | None, seed: int
     ) -> None:
-        """Given `classes`, each draw takes a class with equal chance, and then one of its samples."""
+        """Given `classes`, each draw takes a class with equal chance, then one of its samples."""
         self.samples = np.arange(count)
         self._is_random = shuffle or classes is not None
         members = starts = NO_LONGS

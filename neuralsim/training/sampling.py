@@ -15,7 +15,7 @@ from neuralsim.training.scoring import NO_JUDGE
 
 
 class Patterns:
-    """Stands in for a lesson that frames cannot mark: it has no targets, or the network no inputs."""
+    """Stands in for a lesson that frames cannot mark, for want of targets or of inputs."""
 
     judge, labels, loss = NO_JUDGE, None, None
 

@@ -47,7 +47,7 @@ class Session:
         self.hits = np.zeros(len(lesson), np.uint8)
         #: While a subclass's own `epoch` runs, the histories of the calls that it makes.
         self.delegated: list[History] | None = None
-        self._learner: Learner | None = None
+        self.learner: Learner | None = None
         self._validation = None if validation is None else Examiner(validation, len(validation))
         self._examiner = examiner_for(lesson, len(lesson))
         self._is_judged = self._examiner is not None and lesson.judge != NO_JUDGE
@@ -96,10 +96,10 @@ class Session:
             if every:  # Only between batches, so that a callback does not change the result.
                 due = place + every - history.samples % every
                 stop = min(end, math.ceil(due / self.batch) * self.batch)
-            if self._learner is None:
-                self._learner = self.trainer._learner(self)
+            if self.learner is None:
+                self.learner = self.trainer._learner(self)
             while place < stop:
-                start, (place, loss) = place, self._learner.learn(place, stop, end, loss)
+                start, (place, loss) = place, self.learner.learn(place, stop, end, loss)
                 history.samples += place - start
                 if self._is_judged:
                     history.add_hits(self.hits[start:place])
@@ -147,17 +147,17 @@ class Session:
 
     def _call_back(self) -> None:
         self._write_back()
-        learner, self._learner = self._learner, None
+        learner, self.learner = self.learner, None
         answer = self.stopping.callback and self.stopping.callback(self.history)
         if answer is True or answer is np.True_:
             self.history.reason = "callback"
         if learner is not None and self.trainer._can_keep(learner):
-            self._learner = learner
+            self.learner = learner
 
     def _marks(self, examiner: Examiner) -> tuple[float, float]:
         self._write_back()
         return examiner.marks(self.trainer.net._engine.program(self.trainer._purpose))
 
     def _write_back(self) -> None:
-        if self._learner is not None:
-            self._learner.write_back()
+        if self.learner is not None:
+            self.learner.write_back()

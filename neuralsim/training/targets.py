@@ -35,9 +35,7 @@ def read_targets(
     net: NeuralNetwork, targets: Any, samples: Samples, labels: tuple[Any, ...] | None
 ) -> Targets:
     if targets is None or isinstance(targets, Mapping):
-        raise ArgumentTypeError(
-            f"targets must be a list with one for each sample, not {targets!r:.40}"
-        )
+        raise ArgumentTypeError(f"targets must be a list, one for each sample, not {targets!r:.40}")
     items = targets.toarray() if is_sparse(targets) else listed(targets, "targets")
     if len(items) != len(samples):
         raise ShapeError(

@@ -51,7 +51,7 @@ class BackPropagationUnit:
         self.gradients = self._current()[1].gradient[self._cells]
 
     def send_back(self, weights: ArrayLike | None = None) -> None:
-        """error of the source += weight * delta, with other `weights` for `connections` if given."""
+        """error of the source += weight * delta, with `weights` for `connections` if given."""
         self._hand_over()
         plan, work, frame, number, _ = self._current()
         cells = self._cells[: len(self.connections)]
