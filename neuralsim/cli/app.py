@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from neuralsim.cli.models import draw, export, info
+from neuralsim.cli.tables import predict, train
 from neuralsim.cli.workbench import workbench
 
 app = typer.Typer(
@@ -42,5 +44,10 @@ def _help_without_command(context: typer.Context) -> None:
 
 
 # One line a command: app.command()(function), or experiment.command()(function).
+app.command()(train)
+app.command()(predict)
+app.command()(info)
+app.command()(draw)
+app.command()(export)
 app.command()(workbench)
 app.add_typer(experiment, name="experiment")

@@ -29,6 +29,8 @@ class Table:
     decimal: str | None
     #: A sentence for each kind of line that did not become a row of its own.
     notes: list[str] = field(default_factory=list)
+    #: The cells that were read as empty on request.
+    missing: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:

@@ -58,18 +58,18 @@ def read_table(
     header = None if header is None else checks.flag("header", header)
     skip = None if skip is None else checks.whole("skip", skip, least=0)
     expected: Mapping[str, str] = checks.instance("expect", expect or {}, Mapping)
-    notes: list[str] = []
+    empties, notes = tuple(_strings(missing)), list[str]()
     try:
         lines = _lines(Path(path), encoding)
         records, separator = _records(lines, separator, skip or 0, notes)
         names, body, header = _layout(records, header, skip, expected, _strings(optional), notes)
         places = [record.line for record in body]
-        raw = _raw_columns(names, body, separator, _strings(missing))
+        raw = _raw_columns(names, body, separator, empties)
         raw = _named_as_expected(raw, expected, _strings(optional), header)
         numeric = _number_columns(raw, expected, _strings(text))
         marks, shown = _decimal_marks(numeric, separator, decimal, expect_decimal)
         cells = {c.name: c.numbers(marks[c.name]) if c.name in marks else c.texts() for c in raw}
-        table = Table(cells, np.array(places), header, separator, shown, notes)
+        table = Table(cells, np.array(places), header, separator, shown, notes, empties)
         _refuse_totals(table)
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None
@@ -164,7 +164,7 @@ def _refuse_more_headers(top: Record, body: list[Record]) -> None:
 
 
 def _raw_columns(
-    names: list[str], body: list[Record], separator: str, missing: list[str]
+    names: list[str], body: list[Record], separator: str, missing: tuple[str, ...]
 ) -> list[RawColumn]:
     width = len(names)
     for line, cells in body:

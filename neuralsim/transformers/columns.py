@@ -115,6 +115,11 @@ class TextColumn:
         rows = np.flatnonzero(active >= 0)
         out[rows, active[rows]] = 1
 
+    def unseen(self, cells: Cells) -> list[str]:
+        """The texts among these cells that switch on no input, in the order of the cells."""
+        texts = dict.fromkeys(texts_of(self.name, cells))
+        return [t for t in texts if t and t not in self.categories and self._place(t) < 0]
+
     def _place(self, text: str) -> int:
         """The one category that is another spelling of this text, or -1."""
         for spelling in (loose(text), _SYNONYMS.get(text), text_of(number_in(text)) or None):

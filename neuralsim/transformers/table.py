@@ -12,11 +12,12 @@ from neuralsim.transformers.columns import (
     KINDS,
     Column,
     IgnoredColumn,
+    NumberColumn,
     Numbers,
     column_from,
     state_of,
 )
-from neuralsim.transformers.fitting import Settings, fit_column
+from neuralsim.transformers.fitting import Settings, _scaling, fit_column
 from neuralsim.transformers.rows import Cells, Columns, columns_of, columns_of_row
 from neuralsim.transformers.transformer import CheckedTransformer
 
@@ -99,12 +100,16 @@ class TableTransformer(CheckedTransformer):
     @property
     def notes(self) -> list[str]:
         """What `fit` decided that a user may not expect."""
-        notes = []
+        notes: list[str] = []
+        coded: dict[float, list[str]] = {}
         for column in self._recipes():
             if isinstance(column, IgnoredColumn) and column.name not in self.given_kinds:
                 notes.append(f"column {column.name!r} is ignored: {column.reason}")
             for code in getattr(column, "missing", ())[len(self.missing) :]:
-                notes.append(f"in column {column.name!r}, {code:.0f} counts as an empty cell")
+                coded.setdefault(code, []).append(repr(column.name))
+        for code, names in coded.items():
+            where = f"column{'s' * (len(names) > 1)} {checks.listing(names, 20)}"
+            notes.append(f"in {where}, {code:.0f} counts as an empty cell")
         return notes
 
     def fit(self, items: Any) -> Self:
@@ -133,6 +138,20 @@ class TableTransformer(CheckedTransformer):
             )
         self.columns, self.named, self.fitted = columns, table.names is not None, True
         return self
+
+    @classmethod
+    def standardising(cls, numbers: Any, names: Iterable[str] | None = None) -> Self:
+        """Fitted to a matrix of finite numbers, with exactly one input for each column."""
+        table = columns_of(numbers)
+        transformer = cls()
+        given = default_names(len(table.cells)) if names is None else list(names)
+        for name, cells in zip(given, table.cells, strict=True):
+            center, scale = _scaling(cells.astype(np.float64), "standard")
+            transformer.columns.append(
+                NumberColumn(name, "number", center, scale, center, False, (), ())
+            )
+        transformer.named, transformer.fitted = names is not None, True
+        return transformer
 
     def transform(self, item: Any) -> Numbers:
         return self._inputs(columns_of_row(item)).ravel()
