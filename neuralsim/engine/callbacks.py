@@ -53,13 +53,14 @@ def call_with_overflow(activation: ActivationFunction, entry: str, x: float) -> 
     try:
         return float(method(x))
     except OverflowError:
-        if method.__func__ is vars(ActivationFunction).get(entry):  # a numerical derivative
-            return float(method.__func__(partial(call_with_overflow, activation, "__call__"), x))
-        return float(_with_ieee_math(method.__func__)(activation, np.float64(x)))
+        function: Any = method.__func__
+        if function in vars(ActivationFunction).values():  # a numerical derivative
+            return float(function(partial(call_with_overflow, activation, "__call__"), x))
+        return float(_with_ieee_math(function)(activation, np.float64(x)))
 
 
 def _with_ieee_math(function: FunctionType, callers: tuple[Any, ...] = ()) -> FunctionType:
-    replacements = {}
+    replacements: dict[str, object] = {}
     for name in function.__code__.co_names:
         value = function.__globals__.get(name)
         if value is math:
@@ -67,5 +68,5 @@ def _with_ieee_math(function: FunctionType, callers: tuple[Any, ...] = ()) -> Fu
         elif getattr(value, "__self__", None) is math:
             replacements[name] = getattr(IEEE_MATH, getattr(value, "__name__", name))
         elif isinstance(value, FunctionType) and value not in (function, *callers):
-            replacements[name] = _with_ieee_math(value, (*callers, function))  # type: ignore[assignment]
+            replacements[name] = _with_ieee_math(value, (*callers, function))
     return rebound(function, **replacements)

@@ -4,9 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from neuralsim.engine.compiler import inline, kernel
+from neuralsim.engine.hooks import intrinsic
 from neuralsim.engine.lanes import (
     call_llvm,
     emit_access,

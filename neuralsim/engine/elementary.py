@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
 from neuralsim.engine.compiler import OPTIONS, inline
+from neuralsim.engine.hooks import intrinsic
 from neuralsim.engine.lanes import LanesType, emit_multiply_add, multiply_add, where, widened
 
 # ln 2 in two parts, the first so short that a whole number times it is exact.

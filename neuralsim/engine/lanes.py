@@ -16,9 +16,10 @@ from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import DTypeLike, NDArray
 
+from neuralsim.engine.hooks import intrinsic, lower_builtin
 from neuralsim.engine.spans import item_pointer
 
 Lanes = Any

@@ -19,8 +19,9 @@ class Inlet:
 
     def __init__(self, values: Floats) -> None:
         self.values, self._shape, self._dtype = values, values.shape, values.dtype
+        memory: Any = values
         self._pack = partial(
-            struct.Struct(f"={len(values)}{values.dtype.char}").pack_into, values, 0
+            struct.Struct(f"={len(values)}{values.dtype.char}").pack_into, memory, 0
         )
 
     def accepts(self, x: Any) -> bool:
@@ -49,6 +50,7 @@ class Port(Inlet):
         super().__init__(np.zeros(plan.inputs, dtype))
         self.outputs = np.zeros(len(plan.outputs), dtype)
         self.work, self.rows = new_work(program, 1), Rows.of(self.values[None])
+        function: Any
         job: Any
         if kept is None:
             function, job = (
@@ -58,7 +60,7 @@ class Port(Inlet):
         else:
             function, job = advance, new_stream(program, *kept, plan.outputs, self.outputs)
         self._job = job  # The calls below hold only its address.
-        entry = function.entry(plan, self.work, self.rows, job, 0, 1)  # type: ignore[attr-defined]
+        entry = function.entry(plan, self.work, self.rows, job, 0, 1)
         self.run, self.run_held = (
             partial(entry, plan.address, self.work.address, rows.address, job.address, 0, 1)
             for rows in (self.rows, NO_ROWS[dtype])

@@ -44,7 +44,9 @@ class Program:
         self.calls_python = any(routine.obstacle for routine in self.routines)
         self.readings = [routine.reading for routine in self.routines if routine.reading]
         #: Roughly the nanoseconds that one frame of one sample takes alone.
-        self.cost = 50 + 20 * len(layout.groups) + len(layout.sources) + layout.cell_count // 16
+        self.cost: int = (
+            50 + 20 * len(layout.groups) + len(layout.sources) + layout.cell_count // 16
+        )
         self.cost += (layout.size - layout.inputs) * (1000 if self.calls_python else 2)
 
     def _activation_tables(self, seed: int, has_slopes: bool) -> dict[str, Any]:
@@ -109,7 +111,7 @@ class Program:
     def exception(self, work: Work) -> BaseException:
         """What an activation raised."""
         position = work.trouble[1]
-        routine = self.routines[self.layout.kinds[position]]
+        routine = self.routines[int(self.layout.kinds[position])]
         error = routine.exception(self.activations[position], float(work.troubled_sum[0]))
         error.add_note(f"in the activation of {self.name_at(position)!r}")
         return error

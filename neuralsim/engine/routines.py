@@ -15,9 +15,9 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.ccallback import CFunc
-from numba.extending import intrinsic
 
 from neuralsim.engine.compiler import OPTIONS, cache_on_disk, compiling, named_for_cache, rebound
+from neuralsim.engine.hooks import intrinsic
 from neuralsim.engine.spans import item_pointer
 from neuralsim.engine.translation import SelfType
 

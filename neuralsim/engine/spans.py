@@ -11,8 +11,10 @@ import numba
 from numba.core import cgutils, types
 from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
+
+from neuralsim.engine.hooks import lower_builtin
 
 Reals = Annotated[NDArray[Any], "real"]  # in the network's precision
 Doubles = Annotated[NDArray[Any], "float64"]

@@ -11,16 +11,9 @@ import numba
 import numpy as np
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import (
-    NativeValue,
-    infer_getattr,
-    lower_getattr_generic,
-    models,
-    register_model,
-    typeof_impl,
-    unbox,
-)
+from numba.extending import NativeValue, infer_getattr, models, register_model
 
+from neuralsim.engine.hooks import lower_getattr, typeof, unbox
 from neuralsim.engine.spans import SpanType
 
 _DTYPES = {name: np.dtype(name) for name in ("float64", "int64", "int32", "uint8")}
@@ -101,7 +94,7 @@ def _field_type(kind: Any, real: str) -> Any:
 register_model(StructType)(models.OpaqueModel)
 
 
-@typeof_impl.register(Struct)
+@typeof(Struct)
 def _typeof(value: Struct, _: object) -> StructType:
     return StructType(type(value), value.real.name)
 
@@ -119,7 +112,7 @@ class _Field(AttributeTemplate):  # type: ignore[misc]
         return owner.fields[name][0] if name in owner.fields else None
 
 
-@lower_getattr_generic(StructType)
+@lower_getattr(StructType)
 def _get_field(context: Any, builder: Any, owner: StructType, address: Any, name: str) -> Any:
     kind, offset = owner.fields[name]
 

@@ -8,16 +8,11 @@ import numpy as np
 from numba.core import types
 from numba.core.typing import signature
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import (
-    infer_getattr,
-    lower_builtin,
-    lower_getattr_generic,
-    models,
-    register_model,
-)
+from numba.extending import infer_getattr, models, register_model
 
 from neuralsim.engine import elementary
 from neuralsim.engine.compiler import inline
+from neuralsim.engine.hooks import lower_builtin, lower_getattr
 from neuralsim.engine.reading import Reading
 
 
@@ -128,7 +123,7 @@ class _Attribute(AttributeTemplate):  # type: ignore[misc]
         return owner.bound(name) if name in owner.methods else owner.fields.get(name)
 
 
-@lower_getattr_generic(SelfType)
+@lower_getattr(SelfType)
 def _get_attribute(context: Any, builder: Any, owner: SelfType, value: Any, name: str) -> Any:
     if name in owner.methods:
         return value

@@ -54,7 +54,7 @@ class Columns:
         if is_sparse(data):
             return self._sparse_matrix(data, place)
         if isinstance(data, np.ma.MaskedArray):
-            data = data.astype(float).filled(np.nan)
+            data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
         try:
             array = np.asarray(data)
         except ValueError:

@@ -68,7 +68,7 @@ class NeuralNetwork(SteppingNetwork):
             except IndexError:
                 port = Port(program)
             if port.accepts(sample) and not port.run():
-                outputs = port.outputs.copy()
+                outputs: Floats = port.outputs.copy()
                 ports.append(port)
                 return outputs
             if not port.work.trouble[0]:

@@ -51,4 +51,4 @@ def _small_slots(net: NeuralNetwork, below: float) -> Indices:
     table, neurons = net._wiring.connections, net._wiring.neurons
     is_small = np.abs(table.weight) < checks.within("below", below, 0)
     is_summed = neurons.basis[table.target] == WeightedSum.code
-    return (table.alive & is_small & is_summed & ~table.frozen).nonzero()[0]
+    return np.flatnonzero(table.alive & is_small & is_summed & ~table.frozen)

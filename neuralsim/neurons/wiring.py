@@ -39,7 +39,7 @@ class Wiring:
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
-        self.largest = float(np.finfo(self.dtype).max)
+        self.largest = float(np.finfo(self.dtype.name).max)
         self.neurons = NeuronTable(dtype)
         self.connections = ConnectionTable(dtype)
         self.by_name: dict[str, Node] = {}
@@ -218,7 +218,7 @@ class Wiring:
 
     def assign(self, vector: ArrayLike) -> None:
         values, biases = self.numbers("the parameters", vector), len(self.parameter_rows[1])
-        weights = np.count_nonzero(self.connections.alive)
+        weights = int(np.count_nonzero(self.connections.alive))
         if values.shape != (weights + biases,):
             raise ShapeError(
                 f"got values of shape {values.shape}, but the network's parameters are "

@@ -101,7 +101,7 @@ class Lesson:
         elif count > 1:
             off[[output.activation.bounds == (-np.inf, np.inf) for output in self.outputs]] = 0
         is_on = np.eye(count, dtype=bool) if count > 1 else np.array([[False], [True]])
-        return np.where(is_on, on, off).astype(self.net.dtype)
+        return np.array(off + is_on * (on - off), self.net.dtype)
 
     def _require_reachable(self, place: Any) -> None:
         lows, highs = self.reaches().T

@@ -137,7 +137,7 @@ class Session:
                 kept = (
                     (net._wiring.structure, net.parameters()) if stopping.patience else (-1, None)
                 )
-                self._best = (loss, *kept)
+                self._best = (loss, kept[0], kept[1])
         if stopping.callback and (is_own or not stopping.callback_every):
             self._call_back()
         goal = stopping.goal_met(history.loss[-1], history.accuracy[-1])

@@ -39,7 +39,8 @@ def read_targets(
     items = targets.toarray() if is_sparse(targets) else listed(targets, "targets")
     if len(items) != len(samples):
         raise ShapeError(
-            f"got {checks.counted(len(samples), 'sample')} but {checks.counted(len(items), 'target')}"
+            f"got {checks.counted(len(samples), 'sample')} "
+            f"but {checks.counted(len(items), 'target')}"
         )
     if isinstance(items, np.ma.MaskedArray):
         items = np.where(np.ma.getmaskarray(items), np.array(NO_TARGET), items.data.astype(object))
