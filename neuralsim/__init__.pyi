@@ -36,6 +36,7 @@ from .networks.pruning import dead_ends as dead_ends
 from .networks.pruning import prune as prune
 from .networks.pruning import small_weights as small_weights
 from .networks.rce import RCENetwork as RCENetwork
+from .networks.rce_report import RCEReport as RCEReport
 from .networks.stepping import Settlement as Settlement
 from .neurons.activation import ActivationFunction as ActivationFunction
 from .neurons.bases import ChebyshevDistance as ChebyshevDistance

@@ -38,7 +38,7 @@ def classify(spheres: Any, rows: Any) -> Iterator[Contender]:
             ("nearest", partial(index.search, queries, 1), deepest),
             ("range", partial(index.range_search, queries, limit), firing),
         ]:
-            title = f"faiss {name} search, threads: {threads}"
+            title = f"faiss {name} search, threads={threads}"
             yield Contender(title, run, answer, partial(_threads, threads))
 
 

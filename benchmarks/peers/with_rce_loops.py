@@ -10,10 +10,8 @@ from scipy.spatial.distance import cdist
 from benchmarks.harness import Contender
 
 
-def grow(rows: Any, classes: Any, min_radius: float) -> Iterator[Contender]:
-    yield Contender("NumPy and SciPy loop", partial(_grow, rows, classes, min_radius, False))
-    name = "NumPy and SciPy loop that skips as neuralsim does"
-    yield Contender(name, partial(_grow, rows, classes, min_radius, True))
+def grow(rows: Any, classes: Any, min_radius: float, skips: bool) -> Iterator[Contender]:
+    yield Contender("NumPy and SciPy", partial(_grow, rows, classes, min_radius, skips))
 
 
 def _grow(rows: Any, classes: Any, min_radius: float, skips: bool) -> Any:

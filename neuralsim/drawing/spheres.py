@@ -78,7 +78,8 @@ def _draw_samples(axes: Axes, points: Floats, classes: Indices | None, colours: 
         marker, colour = _style(kind, colours)
         rim: Any = {"edgecolors": "white", "linewidths": 0.4} if marker != "x" else {}
         is_many = len(points) > 5000  # An SVG would hold an element for each.
-        axes.scatter(*group.T, s=size, c=colour, marker=marker, zorder=4, rasterized=is_many, **rim)
+        xs, ys = group.T
+        axes.scatter(xs, ys, size, colour, marker=marker, zorder=4, rasterized=is_many, **rim)
 
 
 def _style(kind: int | None, colours: list[str]) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """How often an RCE network answers, and how often it is right."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 
 from neuralsim import checks
 from neuralsim.drawing.text import readable
-from neuralsim.errors import ShapeError
+from neuralsim.errors import DataError, ShapeError
 from neuralsim.markers import AMBIGUOUS, COUNTEREXAMPLE, UNKNOWN
+from neuralsim.networks.labels import checked_labels
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_answers import answer_codes, rows_of
+from neuralsim.networks.rce_answers import AMBIGUOUS_CODE, UNKNOWN_CODE, answer_codes, rows_of
 from neuralsim.networks.rce_labels import read_labels
 from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.neurons.tables import Indices
 
 MOST_CLASSES_PRINTED, MOST_CHARACTERS = 40, 20
 
@@ -26,6 +29,17 @@ class RCEReport:
     #: The network's labels, then any that only the samples have.
     labels: tuple[Any, ...]
     confusion: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, labels: Iterable[Any], truths: Any, answers: Sequence[Any]) -> "RCEReport":
+        """From the true labels and any classifier's answers, which are `labels` or markers."""
+        known = checked_labels(labels)
+        codes = {label: place for place, label in enumerate(known)}
+        codes |= {UNKNOWN: UNKNOWN_CODE, AMBIGUOUS: AMBIGUOUS_CODE}
+        for row, answer in enumerate(answers):
+            if answer not in codes:
+                raise DataError(f"the answer for row {row}, {answer!r}, is not among the labels")
+        return _tally(known, truths, np.array([codes[answer] for answer in answers], np.int64))
 
     @property
     def truths(self) -> tuple[Any, ...]:
@@ -86,10 +100,14 @@ class RCEReport:
 
 def report(net: NeuralNetwork, samples: Any, targets: Any, force: bool) -> RCEReport:
     rows = rows_of(net, samples)
-    if rows.shape[0] == 0:
+    return _tally(class_labels(net), targets, answer_codes(net, rows, force))
+
+
+def _tally(known: tuple[Any, ...], targets: Any, codes: Indices) -> RCEReport:
+    if len(codes) == 0:
         raise ShapeError("there are no samples")
-    labels, classes = read_labels(targets, rows.shape[0], class_labels(net))
-    codes, count = answer_codes(net, rows, force), len(labels)
+    labels, classes = read_labels(targets, len(codes), known)
+    count = len(labels)
     confusion = np.zeros((count + int((classes < 0).any()), count + 2), np.int64)
     np.add.at(confusion, (classes, np.where(codes < 0, count - 1 - codes, codes)), 1)
     return RCEReport(labels, confusion)

@@ -9,10 +9,11 @@ from neuralsim import checks
 from neuralsim.errors import SettingError
 from neuralsim.networks.rce_answers import answer_codes
 from neuralsim.training.progress import Progress
+from neuralsim.training.rce.changes import logger
 from neuralsim.training.rce.interrupts import uninterrupted
 from neuralsim.training.rce.memory import Examples
-from neuralsim.training.rce.passes import Passes, log
-from neuralsim.training.rce.trace import Change, RCEHistory, Trace, logger
+from neuralsim.training.rce.passes import Passes
+from neuralsim.training.rce.trace import RCEHistory, Trace
 from neuralsim.training.stopping import Stopping
 
 if TYPE_CHECKING:
@@ -80,10 +81,6 @@ class Course:
                 self._call_back()
         return (self.changing - changing) / max(place, 1)
 
-    def note(self, changes: list[Change]) -> None:
-        self.history.trace._changes += changes
-        log(changes)
-
     def count(self, rows: Any, hits: Any, changing: int) -> None:
         self.history.trace._rows.append(np.array(rows, np.int64))
         self.history.add_hits(hits)
@@ -104,9 +101,10 @@ class Course:
             return 1
         with uninterrupted():
             hits, changes = passes.learn(place, stop, history.epochs + 1, history.samples)
-            self.note(changes)
+            history.trace._record(changes)
             rows = passes.order[place : place + len(hits)]
-            self.count(rows, hits, len({change.step for change in changes}))
+            self.count(rows, hits, len(np.unique(changes.steps)))
+        changes.log()
         return len(hits)
 
     def _epoch(self, own_epoch: Callable[[], object] | None) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from neuralsim.errors import TrainingError
 from neuralsim.networks.rce import SETTINGS, RCENetwork
 from neuralsim.networks.rce_answers import codes_of
-from neuralsim.networks.rce_kernels import firing, new_table, tile_size
+from neuralsim.networks.rce_kernels import SphereTable, firing, new_table, tile_size
 from neuralsim.networks.rce_spheres import Spheres, radii_of, spheres_of, stamp_of
 from neuralsim.networks.rce_wiring import add_prototypes
 from neuralsim.neurons.activation import count_edits_to
@@ -43,6 +43,13 @@ def new_visits(points: Floats, classes: Indices) -> Visits:
 
 class Growth:
     """It serves for as long as nobody else edits the network."""
+
+    table: SphereTable
+    #: The neuron of each row of the table.
+    slots: list[int]
+    _rule: RuleState
+    _stamp: tuple[int, int]
+    _settings: list[Any]
 
     def __init__(self, net: RCENetwork) -> None:
         self.net = net
@@ -79,7 +86,7 @@ class Growth:
 
     def _read(self) -> None:
         net, spheres = self.net, trainable_spheres(self.net)
-        self.slots: list[int] = spheres.slots.tolist()
+        self.slots = spheres.slots.tolist()
         self._stamp, self._settings = spheres.stamp, self._net_settings()
         bases, spare = np.append(spheres.bases, net.basis.code), len(spheres) + FEWEST_SPARE_ROWS
         self.table = new_table(
@@ -113,7 +120,7 @@ class Growth:
     def _give_own_activations(self) -> None:
         """Prototypes that were made by hand may share one, but must shrink alone."""
         wiring, seen = self.net._wiring, set()
-        slots = trainable_spheres(self.net).slots
+        slots = trainable_spheres(self.net).slots.tolist()
         for slot, activation in zip(slots, wiring.neurons.activation[slots], strict=True):
             if id(activation) in seen:
                 wiring.set_neuron("activation", slot, copy.copy(activation))

@@ -1,5 +1,6 @@
 """The samples that an RCE trainer has been shown."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,6 @@ from neuralsim.networks.rce import RCENetwork
 from neuralsim.networks.rce_wiring import class_labels
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.rce.rule import NO_CLASS
-
-Key = tuple[int, bytes]
 
 
 class Examples(NamedTuple):
@@ -31,7 +30,7 @@ class Memory:
 
     def __init__(self, net: RCENetwork) -> None:
         self._net = net
-        self._keys: dict[Key, None] = {}
+        self._keys: dict[bytes, None] = {}
         self._inputs: list[int] = []
 
     def add(self, examples: Examples) -> None:
@@ -42,12 +41,12 @@ class Memory:
         if not self._keys:
             return examples
         given = set(self._keys_of(examples))
-        others = self._examples([key for key in self._keys if key not in given])
-        return Examples(*map(np.concatenate, zip(examples, others, strict=True)))
+        points, classes = self._examples([key for key in self._keys if key not in given])
+        return Examples(np.vstack([examples.points, points]), np.append(examples.classes, classes))
 
     def everything(self) -> Examples:
         self.follow_inputs()
-        return self._examples(list(self._keys))
+        return self._examples(self._keys)
 
     def follow_inputs(self) -> None:
         """Drop the values of inputs that were removed. None can be made up for a new one."""
@@ -58,27 +57,34 @@ class Memory:
                     f"the remembered samples have no value for the new input "
                     f"{self._net._wiring.name_of(slot)!r}; make a new trainer"
                 )
-            is_kept, dtype = np.isin(self._inputs, inputs), self._net.dtype
-            self._keys = {
-                (slot, np.frombuffer(row, dtype)[is_kept].tobytes()): None
-                for slot, row in self._keys
-            }
+            records = self._records(self._keys)
+            points = records["point"][:, np.isin(self._inputs, inputs)]
+            self._keys = dict.fromkeys(as_keys(points, records["tag"]))
         self._inputs = inputs
 
-    def _keys_of(self, examples: Examples) -> list[Key]:
+    def _keys_of(self, examples: Examples) -> list[bytes]:
         self.follow_inputs()
-        slots = np.array([*self._net._wiring.output_slots, NO_CLASS])[examples.classes]
-        return list(zip(slots.tolist(), as_bytes(examples.points), strict=True))
+        slots = np.array([*self._net._wiring.output_slots, NO_CLASS])
+        return as_keys(examples.points, slots[examples.classes])
 
-    def _examples(self, keys: list[Key]) -> Examples:
+    def _records(self, keys: Iterable[bytes]) -> Any:
+        return np.frombuffer(b"".join(keys), _record(self._net.dtype, len(self._inputs)))
+
+    def _examples(self, keys: Iterable[bytes]) -> Examples:
         """A class whose output was removed is left out, or it would only grow again."""
-        places = {slot: place for place, slot in enumerate(self._net._wiring.output_slots)}
-        places[NO_CLASS] = NO_CLASS
-        keys = [key for key in keys if key[0] in places]
-        values = np.frombuffer(bytearray().join(row for _, row in keys), self._net.dtype)
-        classes = np.array([places[slot] for slot, _ in keys], np.int64)
-        return Examples(values.reshape(len(keys), len(self._inputs)), classes)
+        slots = np.array([NO_CLASS, *self._net._wiring.output_slots])  # in rising order
+        records = self._records(keys)
+        records = records[np.isin(records["tag"], slots)]
+        return Examples(records["point"].copy(), slots.searchsorted(records["tag"]) - 1)
 
 
-def as_bytes(points: Floats) -> list[bytes]:
-    return [row.tobytes() for row in points + 0]  # Adding 0 turns -0.0 into 0.0.
+def as_keys(points: Floats, tags: Indices) -> list[bytes]:
+    """Each point with its tag, in a form that a set can hold."""
+    records = np.empty(len(points), _record(points.dtype, points.shape[1]))
+    records["tag"], records["point"] = tags, points + 0  # Adding 0 turns -0.0 into 0.0.
+    keys: list[bytes] = records.view(f"V{records.itemsize}").tolist()
+    return keys
+
+
+def _record(dtype: Any, width: int) -> np.dtype[Any]:
+    return np.dtype([("tag", np.int64), ("point", dtype, (width,))])

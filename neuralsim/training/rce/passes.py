@@ -1,7 +1,5 @@
 """Showing samples to the rule, in compiled code or through a subclass's own `sample`."""
 
-import logging
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,10 +12,10 @@ from neuralsim.networks.rce_spheres import as_seen, spheres_of
 from neuralsim.networks.rce_wiring import class_labels
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.rce import orders
+from neuralsim.training.rce.changes import Changes, Conflict
 from neuralsim.training.rce.growth import Growth, new_visits
 from neuralsim.training.rce.memory import Examples
 from neuralsim.training.rce.rule import NO_CLASS
-from neuralsim.training.rce.trace import Change, Conflict, logger
 
 if TYPE_CHECKING:
     from neuralsim.training.rce.trainer import RCENetworkTrainer
@@ -48,29 +46,28 @@ class Passes:
             self.order = orders.most_distant_first(self.examples.points, self.net.basis)
         self._ordered = order
 
-    def learn(self, first: int, stop: int, epoch: int, shown: int) -> tuple[Any, list[Change]]:
+    def learn(self, first: int, stop: int, epoch: int, shown: int) -> tuple[Any, Changes]:
         """Apply the rule for a moment. Returns a hit or a miss for each sample, and the changes."""
         growth = self._current_growth()
         self._visits.order[first:stop] = self.order[first:stop]
         place, journal = growth.advance(self._visits, first, stop)
-        labels, changes = (*class_labels(self.net), COUNTEREXAMPLE), []
-        at, prototypes = journal[:, :2].T.astype(int)
-        rows, handles = self.order[at], self.net._wiring.neurons.handle.items
-        for step, row, kind, prototype, (radius, previous, distance) in zip(
-            (shown + 1 + at - first).tolist(),
-            rows.tolist(),
-            self.examples.classes[rows].tolist(),
-            prototypes.tolist(),
-            journal[:, 2:].tolist(),
-            strict=True,
-        ):
-            facts = epoch, step, row, labels[kind], handles[growth.slots[prototype]].name, radius
-            if math.isnan(previous):
-                center = tuple(self._visits.points[row].tolist())
-                changes.append(Change("add", *facts, center=center))
-            else:
-                changes.append(Change("shrink", *facts, previous, distance))
-        return self._visits.hits[first:place], changes
+        places, prototypes = journal[:, :2].T.astype(int)
+        changed, of_each = np.unique(prototypes, return_inverse=True)
+        handles = self.net._wiring.neurons.handle.items
+        names = np.array([handles[growth.slots[each]].name for each in changed.tolist()], object)
+        rows, labels = (
+            self.order[places],
+            np.array([*class_labels(self.net), COUNTEREXAMPLE], object),
+        )
+        return self._visits.hits[first:place], Changes(
+            epoch,
+            shown + 1 + places - first,
+            rows,
+            labels[self.examples.classes[rows]],
+            names[of_each],
+            journal[:, 2:].copy(),
+            self._visits.points[rows[np.isnan(journal[:, 3])]],
+        )
 
     def hand_over(self, place: int) -> bool:
         """Call the trainer's `sample`. Returns whether the answer was right before it."""
@@ -120,9 +117,3 @@ class Passes:
             points = as_seen(self.net._wiring, self.examples.points)
             self._growth, self._visits = growth, new_visits(points, self.examples.classes)
         return growth
-
-
-def log(changes: list[Change]) -> None:
-    if logger.isEnabledFor(logging.DEBUG):
-        for change in changes:
-            logger.debug("%s", change)

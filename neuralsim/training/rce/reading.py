@@ -15,7 +15,7 @@ from neuralsim.networks.rce_labels import read_labels
 from neuralsim.networks.rce_spheres import spheres_of
 from neuralsim.networks.rce_wiring import add_classes, class_labels
 from neuralsim.networks.samples import numeric_samples
-from neuralsim.training.rce.memory import Examples, as_bytes
+from neuralsim.training.rce.memory import Examples, as_keys
 from neuralsim.training.rce.rule import NO_CLASS
 
 MOST_SPREAD_VALUES = 2**28
@@ -57,8 +57,7 @@ def holds_every_center(net: RCENetwork, examples: Examples) -> bool:
     spheres = spheres_of(net._wiring)
     if not len(spheres):
         return True
-    given = set(zip(examples.classes.tolist(), as_bytes(examples.points), strict=True))
-    return given.issuperset(zip(spheres.classes.tolist(), as_bytes(spheres.centers), strict=True))
+    return set(as_keys(*examples)).issuperset(as_keys(spheres.centers, spheres.classes))
 
 
 def require_bounded_growth(net: RCENetwork, examples: Examples) -> None:

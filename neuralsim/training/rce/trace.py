@@ -1,8 +1,7 @@
 """The record of an RCE training: every prototype added and every radius lowered."""
 
-import logging
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, overload
+from typing import overload
 
 import numpy as np
 
@@ -14,55 +13,16 @@ from neuralsim.neurons.bases import BASES
 from neuralsim.neurons.rce import NeuronRCE
 from neuralsim.neurons.tables import Indices
 from neuralsim.training.history import History
-
-logger = logging.getLogger("neuralsim.rce")
-
-
-class Change(NamedTuple):
-    """One prototype added or shrunk, because of one sample."""
-
-    kind: Literal["add", "shrink"]
-    epoch: int  # from 1
-    step: int  # the samples shown so far over all epochs, this one included
-    row: int  # the sample's; -1 if it was given to `sample` alone
-    label: Any  # the sample's
-    prototype: str
-    radius: float
-    previous: float | None = None  # the radius before a shrink
-    distance: float = 0.0
-    center: tuple[float, ...] | None = None  # of an added prototype
-
-    def __str__(self) -> str:
-        where = f"epoch {self.epoch}, row {self.row} " if self.row >= 0 else "sample "
-        if self.kind == "add":
-            center = checks.listing(f"{value:g}" for value in self.center or ())
-            what = f"add {self.prototype} at ({center}) with radius {self.radius:g}"
-        else:
-            what = f"shrink {self.prototype} from {self.previous:g} to {self.radius:g}"
-        return f"{where}({self.label!r}): {what}"
-
-
-class Conflict(NamedTuple):
-    """A sample inside a prototype of another class that can shrink no further."""
-
-    row: int
-    label: Any
-    prototype: str
-    prototype_label: Any
-    distance: float
-
-    def __str__(self) -> str:
-        return (
-            f"row {self.row} ({self.label!r}) is at distance {self.distance:g} from "
-            f"{self.prototype} ({self.prototype_label!r})"
-        )
+from neuralsim.training.rce.changes import Change, Changes, Conflict
 
 
 class Trace(Sequence[Change]):
     """The changes of one training, in order."""
 
     def __init__(self, net: RCENetwork) -> None:
-        self._changes: list[Change] = []
+        self._unpacked: list[Change] = []
+        self._packed: list[Changes] = []
+        self._length = 0
         self._rows: list[Indices] = []
         self._start = spheres_of(net._wiring)
         self._names = [net._wiring.name_of(slot) for slot in self._start.slots]
@@ -71,7 +31,19 @@ class Trace(Sequence[Change]):
         self._options["labels"] = class_labels(net) or None
 
     def __len__(self) -> int:
-        return len(self._changes)
+        return self._length
+
+    def _record(self, changes: Changes) -> None:
+        if len(changes):
+            self._packed.append(changes)
+            self._length += len(changes)
+
+    @property
+    def _changes(self) -> list[Change]:
+        if self._packed:
+            self._unpacked += [change for changes in self._packed for change in changes]
+            self._packed = []
+        return self._unpacked
 
     @overload
     def __getitem__(self, index: int) -> Change: ...

@@ -13,13 +13,14 @@ from neuralsim.neurons.tables import Floats
 from neuralsim.training.history import History
 from neuralsim.training.preparing import fitting, held_back
 from neuralsim.training.rce import course, reading
+from neuralsim.training.rce.changes import Change, Conflict, logger
 from neuralsim.training.rce.course import Course
 from neuralsim.training.rce.growth import Growth, trainable_spheres
 from neuralsim.training.rce.interrupts import uninterrupted
 from neuralsim.training.rce.memory import Examples, Memory
 from neuralsim.training.rce.orders import ORDERS
-from neuralsim.training.rce.passes import Passes, log
-from neuralsim.training.rce.trace import Change, Conflict, RCEHistory, Trace, logger
+from neuralsim.training.rce.passes import Passes
+from neuralsim.training.rce.trace import RCEHistory, Trace
 from neuralsim.training.stopping import Stopping
 from neuralsim.training.trainer import Trainer
 
@@ -90,11 +91,13 @@ class RCENetworkTrainer(Trainer):
         row = -1 if outer is None or outer.row is None else outer.row
         with uninterrupted():
             hits, changes = Passes(self, given.examples).learn(0, 1, epoch, shown)
-            changes = [change._replace(row=row) for change in changes]
-            (outer.note if outer else log)(changes)
+            changes.rows[:] = row
+            if outer:
+                outer.history.trace._record(changes)
             if outer and outer.row is None:
-                outer.count([row], hits, bool(changes))
-        return changes
+                outer.count([row], hits, len(changes) > 0)
+        changes.log()
+        return list(changes)
 
     def epoch(self, inputs: Any = None, targets: Any = None) -> float:
         """Make one pass, and return the share of the samples that changed the network."""
