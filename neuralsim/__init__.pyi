@@ -18,6 +18,9 @@ from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
 from .experiments.results import SweepResult as SweepResult
 from .experiments.sweeps import sweep as sweep
+from .experiments.words.lists import WordLists as WordLists
+from .experiments.words.methods import learn_words as learn_words
+from .experiments.words.sources import read_words as read_words
 from .formats.c_source import to_c as to_c
 from .formats.from_graph import from_networkx as from_networkx
 from .formats.neat import from_neat as from_neat

@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from neuralsim.cli.demo import demo
 from neuralsim.cli.models import draw, export, info
 from neuralsim.cli.tables import predict, train
+from neuralsim.cli.words import words
 from neuralsim.cli.workbench import workbench
 
 app = typer.Typer(
@@ -44,10 +46,12 @@ def _help_without_command(context: typer.Context) -> None:
 
 
 # One line a command: app.command()(function), or experiment.command()(function).
+app.command()(demo)
 app.command()(train)
 app.command()(predict)
 app.command()(info)
 app.command()(draw)
 app.command()(export)
 app.command()(workbench)
+experiment.command()(words)
 app.add_typer(experiment, name="experiment")

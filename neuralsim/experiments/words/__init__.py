@@ -1,0 +1,1 @@
+"""Tell languages apart by single words: by letter frequencies, and then by letter order."""
