@@ -76,7 +76,7 @@ def _draw_samples(axes: Axes, points: Floats, classes: Indices | None, colours: 
     groups = {None: points} if classes is None else {k: points[classes == k] for k in set(classes)}
     for kind, group in groups.items():
         marker, colour = _style(kind, colours)
-        rim: Any = {"edgecolors": "white", "linewidths": 0.4} if marker != "x" else {}
+        rim: Any = {"edgecolors": "white", "linewidths": size / 60} if marker != "x" else {}
         is_many = len(points) > 5000  # An SVG would hold an element for each.
         xs, ys = group.T
         axes.scatter(xs, ys, size, colour, marker=marker, zorder=4, rasterized=is_many, **rim)

@@ -74,13 +74,11 @@ class RCEReport:
         return int(self.confusion[:, -1].sum()) / self.samples
 
     def __repr__(self) -> str:
-        return f"<RCEReport: {self._summary()}>"
+        return f"<RCEReport: {self.summary}>"
 
     def __str__(self) -> str:
         if len(self.labels) > MOST_CLASSES_PRINTED:
-            return (
-                f"{self._summary()}\n(the table of {len(self.labels):,} classes is in .confusion)"
-            )
+            return f"{self.summary}\n(the table of {len(self.labels):,} classes is in .confusion)"
         table = [["true \\ answer", *(readable(each, MOST_CHARACTERS) for each in self.answers)]]
         for truth, counts in zip(self.truths, self.confusion.tolist(), strict=True):
             table.append([readable(truth, MOST_CHARACTERS), *(str(n or ".") for n in counts)])
@@ -88,9 +86,10 @@ class RCEReport:
         lines = (
             " ".join([name.ljust(first), *map(str.rjust, row, widths)]) for name, *row in table
         )
-        return "\n".join([self._summary(), *lines])
+        return "\n".join([self.summary, *lines])
 
-    def _summary(self) -> str:
+    @property
+    def summary(self) -> str:
         right = f", {self.accuracy:.1%} of those right" if self.answered else ""
         return (
             f"answered {self.answered:.1%} of {checks.counted(self.samples, 'sample')}{right}; "

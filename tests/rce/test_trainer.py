@@ -102,6 +102,13 @@ def test_overridden_methods_are_called_and_give_the_same_result(kind, blobs, sph
     assert [c._replace(row=0) for c in own.trace] == [c._replace(row=0) for c in stock.trace]
 
 
+@pytest.mark.parametrize("kind", [OwnSample, OwnEpoch, OwnLoop])
+def test_overridden_methods_still_obey_callbacks_and_report_conflicts(kind, blobs):
+    history = grown(*blobs, kind, callback=lambda _: True, callback_every=10).history
+    assert (history.reason, history.epochs) == ("callback", 1)
+    assert [each.row for each in grown([[0], [0], [1]], list("aba"), kind).conflicts] == [0, 1]
+
+
 def test_a_rule_of_ones_own_ends_when_it_stops_editing():
     class OnlyAdds(ns.RCENetworkTrainer):
         def sample(self, x, desired):

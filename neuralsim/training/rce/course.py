@@ -110,6 +110,7 @@ class Course:
     def _epoch(self, own_epoch: Callable[[], object] | None) -> None:
         history, stopping, trainer = self.history, self.stopping, self.trainer
         shown, changing, growth = history.samples, self.changing, trainer._current_growth()
+        passes_begun = trainer._epochs_begun
         if own_epoch is None:
             self.show(self.passes)
         else:
@@ -118,19 +119,24 @@ class Course:
             count, has_changed = len(self.passes), trainer._current_growth() is not growth
             self.count(range(count), self._hits(self.passes.examples), count * has_changed)
         count = history.samples - shown
-        history.loss.append((self.changing - changing) / count)
-        history.accuracy.append(float(history.hits[shown:].mean()))
-        samples = checks.counted(self.changing - changing, "sample")
-        logger.info("epoch %d: %s changed the network", history.epochs, samples)
-        self._validate()
+        self._mark(count, self.changing - changing)
         is_cut = count < len(self.passes) and (
             history.reason is not None or history.samples == stopping.max_samples
         )
-        if stopping.callback and not stopping.callback_every:
+        is_own_loop = trainer._epochs_begun == passes_begun  # It has made no calls on the way.
+        if is_own_loop or not stopping.callback_every:
             self._call_back()
         # Half a pass, or one during which somebody edited the network, proves nothing.
         goal = None if is_cut or trainer._current_growth() is not growth else self._goal()
         history.reason = goal or history.reason or stopping.budget_spent(history)
+
+    def _mark(self, count: int, changing: int) -> None:
+        history = self.history
+        history.loss.append(changing / count)
+        history.accuracy.append(float(history.hits[-count:].mean()))
+        samples = checks.counted(changing, "sample")
+        logger.info("epoch %d: %s changed the network", history.epochs, samples)
+        self._validate()
 
     def _goal(self) -> str | None:
         loss, accuracy = self.history.loss[-1], self.history.accuracy[-1]

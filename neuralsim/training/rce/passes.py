@@ -98,7 +98,8 @@ class Passes:
     def _conflict(self, row: int, point: Floats) -> Conflict | None:
         spheres, kind = spheres_of(self.net._wiring), self.examples.classes[row]
         distances = distances_to(spheres.table, point)
-        wrong = ((distances < spheres.radii) & (spheres.classes != kind)).nonzero()[0]
+        is_final = spheres.is_held | (spheres.radii <= self.net.min_radius)
+        wrong = (is_final & (distances < spheres.radii) & (spheres.classes != kind)).nonzero()[0]
         if not len(wrong):
             return None
         at, labels = wrong[distances[wrong].argmin()], (*class_labels(self.net), COUNTEREXAMPLE)
