@@ -1,6 +1,7 @@
 """The commands `train` and `predict`."""
 
 import io
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -64,6 +65,7 @@ def train(
     from neuralsim.formats.table_files import read_table
     from neuralsim.training.automatic import Recipe
 
+    logging.getLogger("neuralsim.rce").setLevel(logging.ERROR)  # The notes say it, by line.
     recipe = Recipe(sizes, epochs=epochs, progress=None)
     texts = [*(text or ()), *(ignore or ()), *(n for n, k in kinds.items() if k != "number")]
     data = read_table(

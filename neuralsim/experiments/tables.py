@@ -13,6 +13,7 @@ from neuralsim.experiments.tables_answers import predict_table, read_like_traini
 from neuralsim.experiments.tables_scores import Scores, class_scores, number_scores
 from neuralsim.experiments.tables_targets import TASKS, Target, column_named, read_target
 from neuralsim.formats.table_data import Table
+from neuralsim.formats.table_records import on_lines
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.rce import RCENetwork
 from neuralsim.neurons.tables import Indices
@@ -24,6 +25,7 @@ from neuralsim.transformers.table import TableTransformer
 __all__ = ["METHODS", "TableResult", "predict_table", "read_like_training", "train_table"]
 
 METHODS = ("backprop", "rce")
+FEWEST_ROWS_TO_SPLIT = 10
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,6 +107,11 @@ def train_table(
     }
     task = "classification" if goal.labels else "regression"
     notes += transformer.notes
+    if holdout and len(goal.rows) < FEWEST_ROWS_TO_SPLIT:
+        notes.append(f"a table of under {FEWEST_ROWS_TO_SPLIT} rows has none to spare for scores")
+    if conflicts := getattr(history, "conflicts", None):
+        lines = on_lines(sorted(rows.lines[kept][[each.row for each in conflicts]].tolist()))
+        notes.append(f"some rows cannot be told from a row of another class ({lines})")
     return TableResult(
         net, goal.name, task, goal.rows[kept], goal.rows[held], scores, history, notes
     )
@@ -114,7 +121,7 @@ def _split(goal: Target, share: float, seed: int) -> tuple[Indices, Indices]:
     """Each class, or each stretch of the numbers, gives its share. A class keeps a row to learn."""
     order = spread_order(goal.values, seed)
     count = len(order)
-    wanted = min(math.ceil(share * count - 1e-9), count - 2)
+    wanted = min(math.ceil(share * count - 1e-9), count - 2) * (count >= FEWEST_ROWS_TO_SPLIT)
     is_held = np.zeros(count, bool)
     if wanted > 0:
         offset = np.random.default_rng(seed).random()

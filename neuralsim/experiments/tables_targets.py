@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from neuralsim import checks
 from neuralsim.errors import DataError, LimitError
-from neuralsim.formats.table_data import Table
+from neuralsim.formats.table_data import Table, name_at
 from neuralsim.formats.table_records import on_lines
 from neuralsim.transformers.cells import default_names, loose
 from neuralsim.transformers.table import TableTransformer
@@ -35,13 +35,7 @@ class Target:
 
 def column_named(table: Table, column: str | int) -> str:
     """The table's name for a column that is given by name, or by its place counted from 1."""
-    text = str(column).strip()
-    if text in table.columns or not re.fullmatch(r"-?[0-9]{1,9}", text):
-        return table.name_of(text)
-    place, count = int(text), len(table.columns)
-    if not 0 < abs(place) <= count:
-        raise DataError(f"there is no column {place}; count from 1 to {count}, or -1 for the last")
-    return table.columns[place - (place > 0)]
+    return table.name_of(name_at(str(column).strip(), table.columns))
 
 
 def read_target(table: Table, column: str | int, task: str | None, keep_codes: bool) -> Target:

@@ -1,5 +1,6 @@
 """A table as it was read from a file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,16 @@ from numpy.typing import NDArray
 from neuralsim import checks
 from neuralsim.errors import DataError
 from neuralsim.transformers.cells import places_of
+
+
+def name_at(column: str, names: list[str]) -> str:
+    """The name at a place such as "1" or "-1". Any other text, and any name, stays as it is."""
+    if column in names or not re.fullmatch(r"-?[0-9]{1,9}", column):
+        return column
+    place, count = int(column), len(names)
+    if not 0 < abs(place) <= count:
+        raise DataError(f"there is no column {place}; count from 1 to {count}, or -1 for the last")
+    return names[place - (place > 0)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ import numpy as np
 from neuralsim import checks
 from neuralsim.errors import FormatError, LimitError, SettingError
 from neuralsim.formats import table_header, table_records
-from neuralsim.formats.table_data import Table
+from neuralsim.formats.table_data import Table, name_at
 from neuralsim.formats.table_records import Record
 from neuralsim.formats.table_typing import MARKS, RawColumn
 from neuralsim.formats.table_writing import write_table
@@ -210,6 +210,7 @@ def _number_columns(
     raw: list[RawColumn], expect: Mapping[str, str], text: list[str]
 ) -> list[RawColumn]:
     names = [column.name for column in raw]
+    text = [name_at(column, names) for column in text]
     places = places_of(text, names)
     if unknown := [repr(name) for name in text if name not in places]:
         raise FormatError(

@@ -36,7 +36,8 @@ def write_table(
     """
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        map(_safe, row.values() if isinstance(row, dict) else row) for row in chain([columns], rows)
+        map(_safe, row.values() if isinstance(row, dict) else row)
+        for row in chain([list(columns)], rows)
     )
     if isinstance(file, str | os.PathLike):
         Path(file).write_text(text.getvalue(), encoding="utf-8", newline="")

@@ -58,8 +58,7 @@ class _BackPropagation(NetworkEstimator):
             )
         else:
             net = self._copy_of_template(X)
-            if labels is None:
-                net.labels = None
+            net.labels = labels and (net.labels or labels)
             answers = targets if labels is None else [labels[place] for place in targets]
             self.history_ = train_gently(net, X, answers, recipe, self._seed())
         self.network_, self.weight_decay_ = net, recipe.weight_decay or 0.0

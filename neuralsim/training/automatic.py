@@ -164,7 +164,8 @@ def _tried(start: NeuralNetwork, inputs: Any, targets: NDArray[Any], recipe: Rec
             net.assign(weights)
             train_gently(net, inputs[~held], targets[~held], trial)
             error += _error(net, inputs[held], targets[held])
-        return error
+        # A fold has fewer rows than the last training, so it likes decay a little too much.
+        return error * 1.015 ** max(place, 1)
 
     best = 1
     for step in (1, -1):
