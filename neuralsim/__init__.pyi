@@ -16,6 +16,7 @@ from .errors import TrainingError as TrainingError
 from .errors import UnknownConnectionError as UnknownConnectionError
 from .errors import UnknownNeuronError as UnknownNeuronError
 from .errors import WiringError as WiringError
+from .experiments.languages.recognizer.search import learn_recognizer as learn_recognizer
 from .experiments.results import SweepResult as SweepResult
 from .experiments.sweeps import sweep as sweep
 from .experiments.words.lists import WordLists as WordLists

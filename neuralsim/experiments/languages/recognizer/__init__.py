@@ -1,0 +1,1 @@
+"""Learning a small recurrent network that recognizes strings of any length."""

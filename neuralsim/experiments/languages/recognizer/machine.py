@@ -1,0 +1,96 @@
+"""What a snapped network computes: an automaton whose steps may move and test counters."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neuralsim.experiments.languages.recognizer.examples import Examples, Flags, Integers
+from neuralsim.experiments.languages.regular import DEAD
+
+# A guard is the set of signs that a counter may have, as bits.
+NEGATIVE, ZERO, POSITIVE = 1, 2, 4
+ANY_SIGN = NEGATIVE | ZERO | POSITIVE
+
+
+def sign_bits(values: Integers) -> Integers:
+    bits: Integers = 1 << (np.sign(values) + 1)
+    return bits
+
+
+@dataclass(frozen=True, eq=False)
+class Counter:
+    """Each place of the table first checks its guard, and then adds its step."""
+
+    start: int
+    steps: Integers
+    guards: Integers
+
+    def signs(self, examples: Examples, places: Integers) -> Integers:
+        """The counter's sign just before each symbol."""
+        moves = self.steps.take(places)
+        before = moves.cumsum() - moves
+        return sign_bits(before - before[examples.starts][examples.rows] + self.start)
+
+    def passes(self, examples: Examples, places: Integers) -> Flags:
+        allowed = (self.signs(examples, places) & self.guards.take(places)) > 0
+        return np.logical_and.reduceat(allowed, examples.starts)
+
+    def tightened(self, members: Examples, places: Integers) -> "Counter":
+        """With guards that allow only the signs that members have."""
+        seen = np.zeros((self.steps.size, ANY_SIGN), np.int64)
+        signs = self.signs(members, places)
+        seen[places, signs] = signs
+        guards = seen.sum(axis=1).reshape(self.steps.shape)
+        return replace(self, guards=np.where(guards > 0, guards, ANY_SIGN))
+
+    def unguarded(self, place: int) -> "Counter":
+        guards = self.guards.copy()
+        guards.flat[place] = ANY_SIGN
+        return replace(self, guards=guards)
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    table: Integers
+    counters: tuple[Counter, ...] = ()
+
+    @property
+    def states(self) -> int:
+        return len(self.table)
+
+    @property
+    def live(self) -> Flags:
+        live: Flags = self.table != DEAD
+        return live
+
+    def answers(self, examples: Examples) -> Flags:
+        places = examples.places(self.table)
+        answers: Flags = places[examples.ends] != DEAD
+        for counter in self.counters:
+            answers &= counter.passes(examples, places)
+        return answers
+
+    def fits(self, examples: Examples) -> bool:
+        return bool((self.answers(examples) == examples.accepted).all())
+
+    def shared_step(self, counter: Counter, symbol: int) -> int | None:
+        """The step for a symbol, if it is the same in every state."""
+        steps = set(counter.steps[self.live[:, symbol], symbol].tolist()) or {0}
+        return steps.pop() if len(steps) == 1 else None
+
+
+def trimmed(table: Integers, members: Examples) -> Machine:
+    """The transitions that members take, with the states numbered from the start outwards.
+
+    Where a member needs a transition that the table lacks, it stays in its state.
+    """
+    full = np.where(table == DEAD, np.arange(len(table))[:, None], table)
+    full[:, -1] = 0
+    is_used = np.bincount(members.places(full), minlength=full.size).reshape(full.shape) > 0
+    used = np.where(is_used, full, DEAD)
+    order, rows = [0], used.tolist()
+    for state in order:
+        order += [to for to in dict.fromkeys(rows[state]) if to != DEAD and to not in order]
+    numbers = np.full(len(table) + 1, DEAD)
+    numbers[order] = np.arange(len(order))
+    return Machine(numbers[used[order]])

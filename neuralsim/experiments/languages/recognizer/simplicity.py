@@ -1,0 +1,97 @@
+"""Description length: the bits that state a machine, and those that then state its members.
+
+The second part favours a machine that accepts little besides the members. Near misses alone
+often cannot tell a^n b^n from "as many a as b".
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
+from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine, sign_bits
+
+# No sampler is quite uniform, and with more weight its habits would pay for needless states.
+MOST_WITNESSES = 100
+MOST_REPEATS = 4
+MOST_CONFIGURATIONS = 5_000
+
+
+def machine_bits(machine: Machine) -> float:
+    """A bit for each place, a target for each transition, and the counters."""
+    targets = machine.live[:, :-1].sum() * math.log2(machine.states)
+    renumberings = math.log2(math.factorial(machine.states - 1))
+    counters = sum(counter_bits(machine, counter) for counter in machine.counters)
+    return float(machine.table.size + targets - renumberings + counters)
+
+
+def counter_bits(machine: Machine, counter: Counter) -> float:
+    numbers = [counter.start]
+    for symbol in range(machine.table.shape[1] - 1):
+        shared = machine.shared_step(counter, symbol)
+        numbers += [*counter.steps[machine.live[:, symbol], symbol]] if shared is None else [shared]
+    guard_bits = math.log2(machine.live.sum()) + math.log2(ANY_SIGN - 1)
+    return float(
+        number_bits(np.array(numbers)).sum() + guard_bits * (counter.guards != ANY_SIGN).sum()
+    )
+
+
+def number_bits(numbers: Integers) -> NDArray[np.float64]:
+    """1 bit for 0, 3 for 1 or -1, and 2 more for each doubling."""
+    return 1 + 2 * np.log2(1 + np.abs(numbers))
+
+
+class Witnesses:
+    """The shortest members, by which the size of a machine's language is judged."""
+
+    def __init__(self, examples: Examples) -> None:
+        members = examples.members
+        repeats = members.repeats[:MOST_WITNESSES].clip(max=MOST_REPEATS)
+        self.lengths = members.lengths[:MOST_WITNESSES]
+        self.weights = repeats * min(1, MOST_WITNESSES / repeats.sum())
+        #: Their bits without any machine.
+        self.spelled = float(self.weights @ self.lengths) * math.log2(len(examples.alphabet))
+
+    def bits(self, machine: Machine) -> float:
+        """The bits that pick each witness from the accepted strings of its length."""
+        return float(self.weights @ _bits_by_length(machine, self.lengths.max())[self.lengths])
+
+
+def _bits_by_length(machine: Machine, longest: int) -> NDArray[np.float64]:
+    """Counts the accepted strings, by following all configurations (state, *counters) at once."""
+    configurations = np.array([[0, *(counter.start for counter in machine.counters)]])
+    shares, total_bits, bits = np.ones(1), 0.0, np.zeros(longest + 1)
+    for length in range(longest + 1):
+        states = configurations[:, 0]
+        is_open = machine.live[states]
+        for values, counter in zip(configurations.T[1:], machine.counters, strict=True):
+            is_open &= (counter.guards[states] & sign_bits(values)[:, None]) > 0
+        if accepted := shares[is_open[:, -1]].sum():
+            bits[length] = total_bits + math.log2(accepted)
+        else:  # None, or too few to be followed, so there is no saving to count on.
+            bits[length] = total_bits
+        rows, symbols = np.nonzero(is_open[:, :-1])
+        if not len(rows):
+            break
+        moved = configurations[rows]
+        for column, counter in enumerate(machine.counters, 1):
+            moved[:, column] += counter.steps[states[rows], symbols]
+        moved[:, 0] = machine.table[states[rows], symbols]
+        configurations, shares = _gathered(moved, shares[rows])
+        total_bits += math.log2(shares.sum())
+        shares /= shares.sum()
+    return bits
+
+
+def _gathered(
+    configurations: Integers, shares: NDArray[np.float64]
+) -> tuple[Integers, NDArray[np.float64]]:
+    """Each configuration once, with its total share. Of too many, those nearest zero stay."""
+    keys = configurations @ 1_000_003 ** np.arange(configurations.shape[1])
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    distinct, totals = configurations[firsts], np.bincount(groups, shares).astype(float)
+    if len(distinct) <= MOST_CONFIGURATIONS:
+        return distinct, totals
+    kept = np.abs(distinct[:, 1:]).sum(axis=1).argsort(kind="stable")[:MOST_CONFIGURATIONS]
+    return distinct[kept], totals[kept]
