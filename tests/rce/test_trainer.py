@@ -150,6 +150,18 @@ def test_validation_rows_are_marked_and_never_learned(blobs):
     assert len(grown(*blobs, validation=0.2).remembered[1]) == 120
 
 
+def test_remembered_samples_can_be_validated_with_a_pair_but_not_a_share(pair):
+    assert pair.train(validation=([[0, 1], [9, 9]], ["a", "a"])).validation_accuracy == [0.5]
+    with pytest.raises(ns.NeuralSimError):
+        pair.train(validation=0.5)
+
+
+@pytest.mark.parametrize(("name", "value"), [("order", "random"), ("shuffle", 1), ("balanced", 1)])
+def test_an_order_that_cannot_take_effect_is_refused(name, value, pair):
+    with pytest.raises(ns.SettingError, match="'shuffled'"):
+        setattr(pair, name, value)
+
+
 def test_an_edit_in_a_callback_is_repaired_before_training_ends(blobs):
     trainer = grown(*blobs)
 

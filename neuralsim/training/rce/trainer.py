@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from neuralsim import checks
-from neuralsim.errors import TrainingError
+from neuralsim.errors import SettingError, TrainingError
 from neuralsim.networks.rce import RCENetwork
 from neuralsim.networks.rce_redundancy import remove_redundant
 from neuralsim.networks.samples import listed
@@ -45,13 +45,10 @@ class RCENetworkTrainer(Trainer):
         self._growth: Growth | None = None
         self._course: Course | None = None
 
-    @property
-    def order(self) -> str:
-        return self._order
-
-    @order.setter
-    def order(self, order: str) -> None:
-        self._order = checks.one_of("order", order, ORDERS)
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("shuffle", "balanced") and value:
+            raise SettingError(f"an RCE trainer has no {name}; set order to one of {ORDERS}")
+        super().__setattr__(name, checks.one_of(name, value, ORDERS) if name == "order" else value)
 
     @property
     def trace(self) -> Trace:
@@ -132,10 +129,13 @@ class RCENetworkTrainer(Trainer):
         )
         course.check(stopping, validation, progress)
         rows, held = (inputs, targets), None
-        if inputs is not None or validation is not None:
+        if inputs is not None:
             targets = None if targets is None else listed(targets, "labels")
-            inputs = None if inputs is None else listed(inputs)
-            rows, held = held_back(inputs, targets, validation, self.seed)
+            rows, held = held_back(listed(inputs), targets, validation, self.seed)
+        elif (
+            validation is not None
+        ):  # The remembered samples are learned, so none can be held back.
+            held = held_back([], None, validation, self.seed)[1]
         passes, examined = self._passes(*rows, held)
         own_epoch = partial(self.epoch, *rows) if self._overrides("epoch") else None
         history = self._follow(Course(passes, stopping, examined), progress, own_epoch)
