@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -42,7 +42,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         key = tuple([getattr(arg, "type_key", type(arg)) for arg in args])
         if key not in self._entries:
             signature = tuple(numba.typeof(arg) for arg in args)
-            with compiling():
+            with global_compiler_lock, event.install_listener("numba:compile", _Notice()):
                 function = named_for_cache(self.py_func, str(signature))
                 dispatcher = numba.jit(
                     function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS
@@ -77,12 +77,6 @@ def named_for_cache(function: Any, description: str) -> FunctionType:
     facts = (_engine_digest(), _folder_digest(source.parent), numba.config.BOUNDSCHECK, description)
     copy.__qualname__ = f"{function.__name__}_{digest(repr(facts).encode())}"
     return copy
-
-
-@contextlib.contextmanager
-def compiling() -> Iterator[None]:
-    with global_compiler_lock, event.install_listener("numba:run_pass", _Notice()):
-        yield
 
 
 def cache_on_disk(compiled: Any) -> None:

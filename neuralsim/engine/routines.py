@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.ccallback import CFunc
 
-from neuralsim.engine.compiler import OPTIONS, cache_on_disk, compiling, named_for_cache, rebound
+from neuralsim.engine.compiler import OPTIONS, cache_on_disk, named_for_cache, rebound
 from neuralsim.engine.hooks import intrinsic
 from neuralsim.engine.spans import item_pointer
 from neuralsim.engine.translation import SelfType
@@ -63,8 +63,7 @@ def compile_routine(
     options = {name: OPTIONS[name] for name in ("_nrt", "error_model")}
     routine = CFunc(function, (arguments, long), locals={}, options=options)
     cache_on_disk(routine)
-    with compiling():
-        routine.compile()
+    routine.compile()
     return routine
 
 

@@ -73,8 +73,7 @@ class NeuralNetwork(SteppingNetwork):
                 return outputs
             if not port.work.trouble[0]:
                 ports.append(port)
-        outputs = _evaluate(program, one_sample(self, sample, program.layout.has_delays))[0]
-        return outputs
+        return _evaluate(program, one_sample(self, sample, program.layout.has_delays)).ravel()
 
     def forward(self, samples: Any, every_frame: bool = False) -> Any:
         """The outputs for many samples, as `[samples, outputs]`. The signals are left alone.

@@ -91,7 +91,7 @@ class BackPropagationTrainer(GradientTrainer):
         is_default = self.optimizer is self._default_optimizer
         if is_default and self._scales is None and session.budget:
             assert isinstance(session.lesson, Lesson)
-            self._scales = choose_scales(self._program(), session.lesson)
+            self._scales = choose_scales(session.lesson)
 
     def _new_descent(self, job: Job, batch: int) -> Descent:
         descent = super()._new_descent(job, batch)

@@ -11,12 +11,7 @@ from neuralsim.errors import TrainingError
 from neuralsim.neurons import functions, topology
 from neuralsim.neurons.activation import ActivationFunction
 
-# Irregular numbers, so that none falls on the jump of a step function.
-PROBES = [
-    sign * x
-    for x in sorted(1.0371 ** np.arange(-250.3, 250), key=lambda x: abs(x - 1))
-    for sign in (1, -1)
-]
+PROBES = [sign * 1.0371**power for power in sorted(range(-250, 200), key=abs) for sign in (1, -1)]
 
 
 def require_gradients(program: Program) -> None:
@@ -50,7 +45,9 @@ def _is_flat(activation: ActivationFunction) -> bool:
     with np.errstate(all="ignore"):
         for x in PROBES:
             with contextlib.suppress(Exception):  # It may have no value at this probe.
-                if abs(call_with_overflow(activation, "derivative", float(x))) > 0:
+                # One probe may fall on the jump of a step, but hardly its neighbours too.
+                nearby = (x, 1.00013 * x, 1.00037 * x)
+                if all(abs(call_with_overflow(activation, "derivative", at)) > 0 for at in nearby):
                     return False
                 has_values = True
     return has_values

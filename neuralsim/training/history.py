@@ -33,6 +33,8 @@ class History:
         #: The argument of `train` that ended it, such as "epochs" or "until_loss"; or
         #: "interrupted" or "error". None while it goes on.
         self.reason: str | None = None
+        #: Whether a goal for the loss or the accuracy was set.
+        self.has_goal = False
         #: The epoch with the lowest validation loss, counted from 1.
         self.best_epoch: int | None = None
         self._hits, self._hit_count = np.zeros(0, bool), 0
@@ -79,7 +81,8 @@ class History:
             parts.append(f"loss {self.loss[-1]:.4g}")
         if self.accuracy and not math.isnan(self.accuracy[-1]):
             parts.append(f"accuracy {self.accuracy[-1]:.1%}")
-        if self.reason:
+        if self.reason and self.has_goal:
             parts.append("converged" if self.converged else "did not converge")
+        if self.reason:
             parts.append(f"stopped by {self.reason}")
         return f"<History: {', '.join(parts)}>"

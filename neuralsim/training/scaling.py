@@ -7,10 +7,12 @@ standardised targets, but nothing has to be undone: the scale stays in the outpu
 import numpy as np
 
 from neuralsim.engine.batches import evaluate_all
-from neuralsim.engine.program import Program
+from neuralsim.engine.program import FRAMES
 from neuralsim.neurons.bases import WeightedSum
 from neuralsim.neurons.functions import is_linear
+from neuralsim.neurons.neuron import Neuron
 from neuralsim.neurons.tables import Floats
+from neuralsim.neurons.wiring import Wiring
 from neuralsim.training.lesson import Lesson
 from neuralsim.training.losses import SQUARED
 from neuralsim.training.scoring import NO_JUDGE
@@ -19,47 +21,46 @@ ORDINARY_SPREADS, ORDINARY_MEAN = (0.2, 3.0), 3.0
 FIRST_SHARE_OF_SPREAD = 0.3
 
 
-def choose_scales(program: Program, lesson: Lesson) -> dict[int, float]:
+def choose_scales(lesson: Lesson) -> dict[int, float]:
     """The unit of each output that needs one, by slot. Those outputs are moved into range."""
     if lesson.formula != SQUARED or lesson.judge != NO_JUDGE:
         return {}
-    wiring, table = program.wiring, lesson.table.astype(float)
-    has_frozen = set(
-        wiring.connections.target[wiring.connections.frozen & wiring.connections.alive].tolist()
-    )
+    wiring, table = lesson.net._wiring, lesson.table[:-1].astype(float)
+    with_frozen = set(wiring.parameter_owners()[wiring.frozen_parameters()].tolist())
     scales, answers = {}, None
     for column, (output, slot) in enumerate(zip(lesson.outputs, wiring.output_slots, strict=True)):
-        is_asked = ~np.isnan(table[:-1, column])
-        is_free = not (output.bias_frozen or slot in has_frozen or wiring.neurons.fan_out[slot])
-        if not (
-            is_free
-            and is_asked.any()
-            and is_linear(output.activation)
-            and output.basis == WeightedSum()
-        ):
+        is_asked = ~np.isnan(table[:, column])
+        is_plain = is_linear(output.activation) and output.basis == WeightedSum()
+        if slot in with_frozen or wiring.neurons.fan_out[slot] or not (is_plain and is_asked.any()):
             continue
-        targets = table[:-1, column][is_asked]
-        mean, spread = targets.mean(), _spread(targets) or 1.0
-        if ORDINARY_SPREADS[0] <= spread <= ORDINARY_SPREADS[1] and abs(mean) <= ORDINARY_MEAN:
+        targets = table[is_asked, column]
+        spread, (least, most) = _spread(targets) or 1.0, ORDINARY_SPREADS
+        if least <= spread <= most and abs(targets.mean()) <= ORDINARY_MEAN:
             continue
         scales[slot] = spread
         if answers is None:
+            program = lesson.net._engine.program(FRAMES)
             answers = evaluate_all(program, lesson.samples.rows, lesson.every_frame).astype(float)
-        signals = answers[is_asked, column]
-        # Only while the output does no better than the mean would, so nothing learned is lost.
-        if (
-            np.isfinite(signals).all()
-            and np.abs(signals - targets).mean() >= 0.95 * np.abs(targets - mean).mean()
-        ):
-            factor = FIRST_SHARE_OF_SPREAD * spread / (_spread(signals) or spread)
-            incoming = (wiring.connections.alive & (wiring.connections.target == slot)).nonzero()[0]
-            wiring.set_connection("weight", incoming, wiring.connections.weight[incoming] * factor)
-            output.bias = mean + factor * (output.bias - signals.mean())
+        _move_into_range(wiring, output, answers[is_asked, column], targets, spread)
     return scales
+
+
+def _move_into_range(
+    wiring: Wiring, output: Neuron, signals: Floats, targets: Floats, spread: float
+) -> None:
+    """Only while the output does no better than the mean would, so nothing learned is lost."""
+    error, error_of_mean = np.abs(signals - targets).mean(), np.abs(targets - targets.mean()).mean()
+    if not 0.95 * error_of_mean <= error < np.inf:
+        return
+    factor = FIRST_SHARE_OF_SPREAD * spread / (_spread(signals) or spread)
+    table = wiring.connections
+    incoming = np.flatnonzero(table.alive & (table.target == output._slot))
+    wiring.set_connection("weight", incoming, table.weight[incoming] * factor)
+    output.bias = float(targets.mean() + factor * (output.bias - signals.mean()))
 
 
 def _spread(values: Floats) -> float:
     """The standard deviation, or 0 if it is only rounding."""
-    size = np.abs(values).max() or 1.0
+    size = float(np.abs(values).max()) or 1.0
     spread = float((values / size).std())
     return spread * size if spread > 1e-14 else 0.0

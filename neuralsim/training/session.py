@@ -62,6 +62,7 @@ class Session:
     ) -> History:
         history, self._progress = self.history, Progress(progress, self.budget)
         history.reason = self.stopping.budget_spent(history)
+        history.has_goal = self.stopping.has_goal
         try:
             while history.reason is None:
                 epoch, shown = history.epochs + 1, history.samples
@@ -84,6 +85,12 @@ class Session:
         if not history.converged and structure == self.trainer.net._wiring.structure:
             self.trainer.net.assign(parameters)
         return history
+
+    def samples_left(self) -> int | None:
+        """What `max_samples` still allows a subclass's own `epoch`."""
+        shown = sum(history.samples for history in (self.history, *(self.delegated or ())))
+        most = self.stopping.max_samples
+        return None if most is None else max(1, most - shown)
 
     def _epoch(self) -> tuple[float, int]:
         """The summed loss and the hits of one pass."""

@@ -40,12 +40,15 @@ class Stopping:
         if self.callback_every is not None and self.callback is None:
             raise SettingError("callback_every needs a callback")
 
+    @property
+    def has_goal(self) -> bool:
+        return self.until_loss is not None or self.until_accuracy is not None
+
     def set_budget(self, samples: int, batch: int) -> int:
         """Choose the epochs if no budget was given, and return the most samples to be shown."""
         if self.epochs is None and self.max_samples is None:
             updates = math.ceil(samples / batch)
-            has_goal = (self.until_loss, self.until_accuracy, self.patience) != (None,) * 3
-            fewest = FEWEST_UPDATES_TO_A_GOAL if has_goal else FEWEST_UPDATES
+            fewest = FEWEST_UPDATES_TO_A_GOAL if self.has_goal or self.patience else FEWEST_UPDATES
             usual = min(USUAL_EPOCHS, math.ceil(MOST_UPDATES / updates))
             self.epochs = max(usual, math.ceil(fewest / updates))
         by_epochs = None if self.epochs is None else self.epochs * samples

@@ -51,8 +51,7 @@ class Trainer(ABC):
 
     def epoch(self, inputs: Any, targets: Any = None) -> float:
         """Make one pass, and return its mean loss."""
-        outer = self._sessions[-1] if self._sessions else None
-        left = max(1, outer.budget - outer.history.samples) if outer else None
+        left = self._sessions[-1].samples_left() if self._sessions else None
         return self._run(self._open(inputs, targets, Stopping(1, left))).loss[0]
 
     def train(
