@@ -28,25 +28,29 @@ class Bench(ABC, Generic[Snapshot]):
     def snapshot(self) -> Snapshot:
         """All that the view shows, as data that nothing changes later."""
 
-    @abstractmethod
     def advance(self) -> None:
         """A moment's worth of running."""
+        self.running = False
 
     async def work(self, job: Callable[[], T]) -> T:
         """Run `job` in the background, after the jobs before it."""
-        future: Future[T] = Future()
-
-        def run() -> None:
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(job())
-                except Exception as error:
-                    future.set_exception(error)
-
         async with self._turn:
-            # A pool's threads would make Ctrl-C wait for the end of a long job.
-            threading.Thread(target=run, daemon=True).start()
-            return await asyncio.wrap_future(future)
+            return await in_background(job)
+
+
+def in_background(job: Callable[[], T]) -> asyncio.Future[T]:
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+    # A pool's threads would make Ctrl-C wait for the end of a long job.
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
 
 
 def read_upload(read: Callable[[Path], T], name: str, content: bytes) -> T:

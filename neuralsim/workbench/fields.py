@@ -6,7 +6,19 @@ from typing import Any, Literal
 
 from neuralsim.errors import SettingError
 
-Kind = Literal["text", "number", "signal", "lines", "choice", "flag", "button", "note", "heading"]
+Kind = Literal[
+    "text",
+    "number",
+    "signal",
+    "lines",
+    "choice",
+    "toggle",
+    "flag",
+    "button",
+    "note",
+    "problem",
+    "heading",
+]
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,13 @@ def number(
 ) -> Field:
     shown = f"{value + 0.0:.6g}"
     return Field(kind, label, shown, lambda text: apply(parsed_number(label, text)), half=half)
+
+
+def sentence(message: str) -> str:
+    """An error's message as the page shows it. One that starts with a file's name stays so."""
+    is_word = message.partition(" ")[0].isalpha()
+    start = message[:1].upper() if is_word else message[:1]
+    return start + message[1:] + "." * message[-1:].isalnum()
 
 
 def parsed_number(label: str, text: str) -> float:

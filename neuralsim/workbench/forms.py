@@ -49,10 +49,16 @@ class Form:
         match field.kind:
             case "heading":
                 ui.label(field.label).classes("heading")
-            case "note":
-                return ui.label(field.value).classes("note").set_text
+            case "note" | "problem":
+                return ui.label(field.value).classes(field.kind).set_text
+            case "toggle":
+                ui.label(field.label).classes("note")
+                toggle = ui.toggle(list(field.options), value=field.value)
+                toggle.props("spread no-caps dense unelevated").classes("pens")
+                toggle.on_value_change(lambda event: send(event.value))
+                return toggle.set_value
             case "button":
-                control = ui.button(field.label, icon=field.icon, on_click=lambda: send())
+                control = ui.button(field.label, icon=field.icon or None, on_click=lambda: send())
                 control.props("outline no-caps dense")
             case "flag":
                 flag = ui.checkbox(field.label, value=field.value).props("dense")

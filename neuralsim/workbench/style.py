@@ -60,6 +60,53 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .chart { width: 100%; height: 180px; flex: none; }
 .chart.signals { height: 24vh; }
 
+.train { --right: 300px; }
+.plane text { font-size: 17px; fill: var(--ink); }
+.plane .frame { fill: transparent; stroke: var(--grey); cursor: crosshair; }
+.plane .region { fill-rule: evenodd; }
+.plane .dots { fill: none; stroke-linecap: round; }
+.plane .sphere { fill: none; stroke-width: 1.5; }
+.plane .changed { stroke-width: 5; }
+.plane .current { fill: none; stroke: var(--ink); stroke-width: 3.5; }
+.plane .key { stroke: var(--grey); }
+.pens { border: 1px solid var(--faint); background: white; }
+.pens .q-btn { width: auto; }
+.pens .q-btn:last-child { min-width: 60px; }
+.story { text-align: center; font-size: 17px; min-height: 26px; }
+.replay { display: flex; align-items: center; gap: 12px; }
+.replay .q-btn { flex: none; }
+.figures { display: grid; grid-template-columns: 1fr 1fr; gap: 0 8px; margin-top: 10px; }
+.figure .value:not(:empty) { font-size: 27px; font-weight: 500; line-height: 1.1;
+                             margin-bottom: 8px; font-variant-numeric: tabular-nums; }
+.chart.curve { height: 23vh; min-height: 140px; }
+
+.languages { --right: 0px; }
+.languages .stage { padding: 20px 24px; gap: 16px; overflow: auto; }
+.trial { display: flex; gap: 16px; }
+.trial .q-field { flex: 1; }
+.trial .q-field__control { height: 76px; }
+.trial input { font: 32px monospace; }
+.verdicts { display: grid; grid: auto minmax(130px, 22vh) auto repeat(3, auto) / auto-flow minmax(0, 1fr);
+            gap: 10px 16px; text-align: center; }
+.verdicts .tools { justify-content: center; margin-bottom: 8px; }
+.cell .word { font-size: 20px; font-weight: 500; }
+.cell .note { min-height: 21px; }
+.answer { display: flex; flex-direction: column; justify-content: center; padding: 20px 8px 0;
+          border-radius: 10px; border: 4px solid transparent; background: var(--paper); }
+.answer .word { font-size: 56px; font-weight: 700; line-height: 1.1; }
+.answer .note { font-size: 16px; min-height: 24px; color: inherit; }
+.answer[data-answer=yes] { background: var(--blue); color: white; }
+.answer[data-answer=no] { background: #b85000; color: white; }
+.answer[data-answer=other] { background: #dde1e6; }
+.answer[data-answer=other] .word { font-size: 36px; }
+.answer.wrong { border: 4px dashed var(--ink); }
+.answer.wrong .word { text-decoration: line-through; }
+.score, .test { padding-top: 10px; border-top: 1px solid var(--faint); }
+.test { text-align: left; }
+.test .word { font-size: 16px; line-height: 30px; }
+.problem { color: #a63d00; font-weight: 500; overflow-wrap: anywhere; }
+.form > :has(> :is(.note, .problem):empty) { display: none; }
+
 .busy { position: fixed; top: 10px; right: 16px; padding: 4px 14px; border-radius: 15px;
         background: #f0e442; visibility: hidden; }
 .busy.waiting { visibility: visible; transition: visibility 0s 1.2s; }

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,9 +12,11 @@ from nicegui import events, ui
 
 from neuralsim.errors import NeuralSimError
 from neuralsim.workbench.benches import Bench, written
+from neuralsim.workbench.fields import sentence
 from neuralsim.workbench.guards import MOST_UPLOAD_BYTES, UPLOAD_LIMIT
 
 B = TypeVar("B", bound=Bench[Any])
+T = TypeVar("T")
 SHORTEST_REST = 0.02
 
 
@@ -45,16 +47,14 @@ class View(ABC, Generic[B]):
                     action(*arguments)
                 return self.bench.snapshot(), None
             except Exception as error:
-                self.bench.running = False
+                if action == self.bench.advance:  # A refused value need not stop a run.
+                    self.bench.running = False
                 return self.bench.snapshot(), error
 
-        self._count_jobs(+1)
         try:
-            snapshot, error = await self.bench.work(job)
+            snapshot, error = await self.waiting_for(self.bench.work(job))
         except Exception as failure:  # Not even a snapshot could be made.
-            snapshot, error = None, failure
-        finally:
-            self._count_jobs(-1)
+            snapshot, error, self.bench.running = None, failure, False
         if not self.root.is_deleted:
             with self.root:
                 if snapshot is not None:
@@ -62,6 +62,19 @@ class View(ABC, Generic[B]):
                 if error is not None:
                     report(error)
         return error is None
+
+    async def ask(self, question: Callable[[], T]) -> T | None:
+        """Like `act`, but with the result, or None if there was an error."""
+        answers: list[T] = []
+        return answers[0] if await self.act(lambda: answers.append(question())) else None
+
+    async def waiting_for(self, job: Awaitable[T]) -> T:
+        """If it takes a while, the page says so."""
+        self._count_jobs(+1)
+        try:
+            return await job
+        finally:
+            self._count_jobs(-1)
 
     async def run_or_stop(self) -> None:
         self.bench.running = not self.bench.running
@@ -94,9 +107,8 @@ class View(ABC, Generic[B]):
         control.props("outline no-caps dense").classes("wide")
 
     async def download(self, name: str, write: Callable[[Path], object]) -> None:
-        content: list[bytes] = []
-        if await self.act(lambda: content.append(written(write, name))):
-            self.root.client.download(content[0], name)
+        if (content := await self.ask(lambda: written(write, name))) is not None:
+            self.root.client.download(content, name)
 
     def _count_jobs(self, change: int) -> None:
         self._jobs += change
@@ -109,7 +121,8 @@ class Chart:
         self._chart = ui.echart({}, renderer="svg").classes(f"chart {name}")
 
     def show(self, options: dict[str, Any]) -> None:
-        if options != self._chart.options:
+        self._chart.set_visibility(bool(options))
+        if options and options != self._chart.options:
             self._chart.options.clear()
             self._chart.options.update(options)
             self._chart.update()
@@ -130,7 +143,7 @@ def report(error: Exception) -> None:
         logging.getLogger(__name__).error("an action failed", exc_info=error)
         warn(f"That did not work ({type(error).__name__}: {error}). The terminal has the details.")
     else:
-        warn(str(error))
+        warn(sentence(str(error)))
 
 
 def warn(message: str) -> None:

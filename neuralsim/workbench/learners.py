@@ -1,0 +1,201 @@
+"""The two ways to learn in the Train view, each a little at a time."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neuralsim import checks
+from neuralsim.errors import DataError
+from neuralsim.experiments.tables_scores import number_scores
+from neuralsim.markers import Marker
+from neuralsim.networks.network import NeuralNetwork
+from neuralsim.networks.rce import RCENetwork
+from neuralsim.neurons.bases import Basis, EuclideanDistance
+from neuralsim.training.backpropagation import BackPropagationTrainer
+from neuralsim.training.rce.changes import Change
+from neuralsim.training.rce.trainer import RCENetworkTrainer
+from neuralsim.workbench import charts
+from neuralsim.workbench.datasets import Dataset, Rows
+from neuralsim.workbench.inspector import ACTIVATIONS
+
+SPEEDS = ("Slow", "Normal", "Fast")
+MOST_SECONDS_A_PICTURE = 0.1
+Figures = list[tuple[str, str]]
+Charts = list[tuple[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "Back-propagation"
+    hidden: tuple[int, ...] = (8, 8)
+    activation: str = "Tanh"
+    learning_rate: float = 0.01
+    rate: float = 1.0
+    max_radius: float = 0.5
+    order: str = "given"
+    basis: Basis = EuclideanDistance()  # noqa: RUF009 (a basis holds no state)
+    seed: int = 0
+
+
+class Learner(ABC):
+    net: NeuralNetwork
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        self.data, self.settings = data, settings
+        #: How many epochs, or for RCE samples, have passed.
+        self.position = 0
+
+    @abstractmethod
+    def advance(self, speed: str) -> bool:
+        """Learn for one picture, and say whether there is more to learn."""
+
+    @abstractmethod
+    def figures(self) -> Figures: ...
+
+    @abstractmethod
+    def charts(self) -> Charts: ...
+
+    def network(self) -> NeuralNetwork:
+        """A copy that takes the table's rows as they are."""
+        net = self.net.copy()
+        if self.data.transformer is not None:
+            net.transformer = self.data.transformer
+            vars(net)["table"] = self.data.record
+        return net
+
+    def _scores(self) -> Figures:
+        data, figures = self.data, []
+        for name, rows in (("Training", data.training), ("Held out", data.held_out)):
+            if len(rows.values) and data.labels is None:
+                fit = number_scores(self.net, *rows, data.training.values)["R2"]
+                figures.append((f"{name}, R²", f"{fit:.3f}" if fit > -10 else "< -10"))
+            elif len(rows.values):
+                figures += self._class_scores(name, rows)
+        return figures
+
+    def _class_scores(self, name: str, rows: Rows) -> Figures:
+        answers = np.array(self.net.classify(rows.inputs), object)
+        right = np.mean(answers == np.array(self.data.labels, object)[rows.values])
+        figures = [(f"{name}, right", f"{right:.1%}")]
+        if isinstance(self.net, RCENetwork):
+            unsure = np.mean([isinstance(answer, Marker) for answer in answers])
+            figures.append((f"{name}, don't know", f"{unsure:.1%}"))
+        return figures
+
+
+class Descent(Learner):
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        if data.labels is not None and len(data.labels) < 2:
+            raise DataError("back-propagation needs points of at least two classes")
+        super().__init__(data, settings)
+        sizes = [len(data.axes), *settings.hidden, len(data.labels or [None])]
+        activation = ACTIVATIONS[settings.activation]()
+        self.net = NeuralNetwork.layered(sizes, activation, seed=settings.seed, labels=data.labels)
+        for neuron, axis in zip(self.net.inputs, data.axes, strict=True):
+            if axis.name not in self.net:
+                neuron.name = axis.name
+        self.trainer = BackPropagationTrainer(self.net)
+        self.loss: list[float] = []
+        self.accuracy: list[float] = []
+
+    def advance(self, speed: str) -> bool:
+        # Early epochs change the picture most, so the normal speed starts slowly.
+        epochs = (1, min(1 + self.position // 20, 25), 500)[SPEEDS.index(speed)]
+        due = time.monotonic() + MOST_SECONDS_A_PICTURE
+        self.trainer.optimizer.learning_rate = self.settings.learning_rate
+        history = self.trainer.train(
+            self.data.training.inputs,
+            self.data.targets,
+            epochs,
+            callback=lambda _: time.monotonic() > due,
+            progress=False,
+        )
+        self.loss += history.loss
+        self.accuracy += history.accuracy
+        self.position = len(self.loss)
+        return True
+
+    def figures(self) -> Figures:
+        loss = f"{self.loss[-1]:.3g}" if self.loss else "none yet"
+        return [("Epoch", f"{self.position:,}"), ("Loss", loss), *self._scores()]
+
+    def charts(self) -> Charts:
+        curves = {"Loss": self.loss} | ({"Accuracy": self.accuracy} if self.data.labels else {})
+        return [(name, charts.curve(values, "epoch")) for name, values in curves.items()]
+
+
+class Replay(Learner):
+    """RCE learns too fast to watch, so it learns first, and its trace is then played back."""
+
+    net: RCENetwork
+
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        if data.labels is None:
+            raise DataError("RCE only classifies, and this target holds quantities")
+        if not data.labels:
+            raise DataError("there are no points yet; click in the picture to place some")
+        super().__init__(data, settings)
+        names, options = [axis.name for axis in data.axes], {"labels": data.labels}
+        net = RCENetwork(names, settings.rate, settings.max_radius, basis=settings.basis, **options)
+        trainer = RCENetworkTrainer(net, settings.order, seed=settings.seed)
+        self.history = trainer.train(data.training.inputs, data.targets, progress=False)
+        self.trace, self.length = self.history.trace, self.history.samples
+        added, self._changed = np.zeros((2, self.length), int)
+        for change in self.trace:
+            added[change.step - 1] += change.kind == "add"
+            self._changed[change.step - 1] = 1
+        self._prototypes = added.cumsum()
+        self.seek(0)
+
+    def seek(self, position: int) -> None:
+        self.position = min(max(position, 0), self.length)
+        self.net = self.trace.replay(self.position)
+
+    def advance(self, speed: str) -> bool:
+        rows = len(self.data.targets)
+        usual = min(1 + self.position // 12, math.ceil(rows / 4))
+        start = self.position % self.length  # From the end, it plays again.
+        self.seek(start + (1, usual if start else 1, rows)[SPEEDS.index(speed)])
+        return self.position < self.length
+
+    @property
+    def row(self) -> int | None:
+        """The row of the sample last shown, unless the replay is at one of its ends."""
+        return int(self.trace.rows[self.position - 1]) if 0 < self.position < self.length else None
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self.trace if change.step == self.position]
+
+    def story(self) -> str:
+        if self.row is not None:
+            changes = self.changes
+            shrunk = sum(change.kind == "shrink" for change in changes)
+            deeds = [f"shrinks {checks.counted(shrunk, 'sphere')} of another class"] * (shrunk > 0)
+            deeds += ["gets a sphere of its own"] * (len(changes) > shrunk)
+            label, deed = self.data.targets[self.row], " and ".join(deeds) or "changes nothing"
+            return f"Sample {self.row + 1} ({label!s:.30}) {deed}."
+        if not self.position:
+            return "There are no spheres yet, so every point is unknown."
+        conflicts = len(self.history.conflicts)
+        left = f" {checks.counted(conflicts, 'sample')} cannot be told from another class."
+        return "Done: a whole pass changed nothing." + left * (conflicts > 0)
+
+    def figures(self) -> Figures:
+        passes = math.ceil(self.position / len(self.data.targets))
+        return [("Pass", f"{passes:,}"), ("Spheres", f"{len(self.net.hidden):,}"), *self._scores()]
+
+    def charts(self) -> Charts:
+        rows, changed = len(self.data.targets), self._changed[: self.position]
+        loss = [changed[first : first + rows].mean() for first in range(0, self.position, rows)]
+        return [
+            ("Loss: samples that changed it", charts.curve(loss, "pass")),
+            ("Spheres", charts.curve(self._prototypes[: self.position], "sample", whole=True)),
+        ]
+
+
+METHODS: dict[str, type[Descent] | type[Replay]] = {"Back-propagation": Descent, "RCE": Replay}
