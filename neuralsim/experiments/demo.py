@@ -37,7 +37,7 @@ def _xor(folder: Path, seed: int) -> Iterator[str]:
     for row in rows:
         yield f"  {row[0]} xor {row[1]} = {net(row)[0]:.2f}"
     net.propagate([1, 0])
-    diagram = net.draw(signals=True, weights=True)
+    diagram = net.draw(signals=True, weights=True, biases=True)
     yield f"  wrote {diagram.save(folder / 'xor.svg')}"
 
 

@@ -64,11 +64,11 @@ def _back_propagated(lists: WordLists, seed: int | None, batch: int, rate: float
     return trainer
 
 
-def long_training(lists: WordLists, seed: int | None = None, epochs: int = 40) -> Trainer:
-    """The same network, trained by Adam until it gains little more."""
+def long_training(lists: WordLists, seed: int | None = None) -> Trainer:
+    """The same network, trained by Adam for 40 epochs on 100,000 words."""
     net = letter_network(lists, seed)
     trainer = BackPropagationTrainer(net, Adam(0.02), BinaryCrossEntropy(), batch_size=256)
-    trainer.train(*lists.draw(100_000, net.seed), epochs)
+    trainer.train(*lists.draw(100_000, net.seed), epochs=40)
     return trainer
 
 
