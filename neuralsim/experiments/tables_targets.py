@@ -1,7 +1,6 @@
 """What a table's target column asks for: classes or numbers, and on which rows."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +12,7 @@ from neuralsim.errors import DataError, LimitError
 from neuralsim.formats.table_data import Table, name_at
 from neuralsim.formats.table_records import on_lines
 from neuralsim.transformers.cells import default_names, loose
+from neuralsim.transformers.columns import spelled_alike
 from neuralsim.transformers.table import TableTransformer
 
 TASKS = ("classification", "regression")
@@ -122,7 +122,6 @@ def _class_notes(labels: tuple[Any, ...], places: NDArray[np.intp]) -> list[str]
     notes, counts = [], np.bincount(places)
     if rare := [repr(label) for label, count in zip(labels, counts, strict=True) if count < 5]:
         notes.append(f"classes with under 5 rows can hardly be learned: {checks.listing(rare)}")
-    spellings = Counter(loose(str(label)) for label in labels)
-    if alike := [repr(label) for label in labels if spellings[loose(str(label))] > 1]:
-        notes.append(f"classes that differ only in case or spacing: {checks.listing(alike)}")
+    if alike := spelled_alike(labels):
+        notes.append(f"the target has {alike}; each is a class of its own")
     return notes

@@ -82,6 +82,8 @@ def new_network(
         activation = recipe.activation or ReLUFunction()
         net = NeuralNetwork.layered(sizes, activation, seed=seed, transformer=transformer)
         net.transformer = None  # The rows are transformed once, not for each fold.
+        net.labels = range(outputs) if labels else None  # A fold may lack a rare class.
+        _spread_bends(net)
         rate = recipe.learning_rate or float(np.clip(1.3 / max(sizes), 0.001, 0.01))
         epochs = recipe.epochs or min(MOST_EPOCHS, _epochs_for(net, len(targets), recipe))
         trial = replace(recipe, hidden=hidden, learning_rate=rate, epochs=epochs)
@@ -129,6 +131,17 @@ def _shapes_for(rows: int, labels: Sequence[Any] | None) -> list[Sequence[int]]:
     width = 32 if rows < 500 else 64 if rows < MANY_ROWS else 128
     deep = (max(width, min(2 * len(labels or ()), 256)),) * 2
     return [deep] if labels or rows >= MANY_ROWS else [(4 * width,), deep]
+
+
+def _spread_bends(net: NeuralNetwork) -> None:
+    """With biases of 0 every ReLU bends at the mean, and a curve of few inputs is hard to learn."""
+    if net.hidden:
+        first = net.layers[1]
+        # The network's own generator has this seed too, so take another stream.
+        places = np.random.default_rng([net.seed, 1]).uniform(-2, 2, len(first))
+        biases = places * net.parameters()[: len(first)]
+        for neuron, bias in zip(first, biases.tolist(), strict=True):
+            neuron.bias = bias
 
 
 def _batch_for(rows: int, recipe: Recipe) -> int:

@@ -1,6 +1,8 @@
 """The recipes that turn one column of a table into inputs. They are plain data."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -169,6 +171,13 @@ def column_from(state: Any) -> Column:
 
 def state_of(column: Column) -> dict[str, Any]:
     return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(column).items()}
+
+
+def spelled_alike(categories: Sequence[object]) -> str:
+    """Words for the categories that may be one and the same, or "" if there are none."""
+    counts = Counter(loose(str(category)) for category in categories)
+    alike = [repr(category) for category in categories if counts[loose(str(category))] > 1]
+    return f"values that differ only in case or spacing ({checks.listing(alike)})" * bool(alike)
 
 
 def texts_of(name: str, cells: Cells) -> list[str]:

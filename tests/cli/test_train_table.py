@@ -140,3 +140,14 @@ def test_noise_is_not_learned_by_heart(table, rng):
 def test_rce_names_the_lines_that_contradict_each_other(table):
     data = table(x=[1, 2, 3, 3], y=["a", "b", "a", "b"])
     assert "(lines 4, 5)" in train_table(data, "y", method="rce").notes[-1]
+
+
+def test_a_class_of_one_row_survives_cross_validation(table, rng):
+    data = table(x=rng.random(41), y=["a", "b"] * 20 + ["rare"])
+    assert train_table(data, "y").network.labels == ("a", "b", "rare")
+
+
+def test_two_spellings_of_a_value_are_pointed_out(table):
+    data = table(sex=["male", "female"] * 10 + ["Male"] * 5, y=["no", "No", "yes", "no", "no"] * 5)
+    notes = " ".join(train_table(data, "y", recipe=QUICK).notes)
+    assert "('No', 'no')" in notes and "('Male', 'male')" in notes
