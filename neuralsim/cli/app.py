@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from neuralsim.cli.demo import demo
+from neuralsim.cli.languages import languages
 from neuralsim.cli.models import draw, export, info
 from neuralsim.cli.tables import predict, train
 from neuralsim.cli.words import words
@@ -53,5 +54,6 @@ app.command()(info)
 app.command()(draw)
 app.command()(export)
 app.command()(workbench)
+experiment.command()(languages)
 experiment.command()(words)
 app.add_typer(experiment, name="experiment")

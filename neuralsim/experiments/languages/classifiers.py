@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import neuralsim as ns
 from neuralsim import checks
 from neuralsim.experiments.languages.labelled import alphabet_of, checked_rows
+from neuralsim.markers import COUNTEREXAMPLE
 from neuralsim.networks.network import NeuralNetwork
+from neuralsim.networks.rce import RCENetwork
+from neuralsim.neurons.functions import SigmoidFunction
+from neuralsim.training.backpropagation import BackPropagationTrainer
+from neuralsim.training.optimizers import Adam
+from neuralsim.training.rce.trainer import RCENetworkTrainer
 from neuralsim.transformers.strings import StringTransformerBinary, StringTransformerNumeric
 from neuralsim.transformers.transformer import Transformer
 
@@ -41,17 +46,17 @@ def train_classifier(
     longest = max(1, *map(len, strings)) if max_length is None else max_length
     transformer = padded_transformer(alphabet_of(strings, alphabet), longest, coding)
     if method == "backprop":
-        sigmoid, sizes = ns.SigmoidFunction(), [transformer.size, hidden, 1]
+        sigmoid, sizes = SigmoidFunction(), [transformer.size, hidden, 1]
         net = NeuralNetwork.layered(
             sizes, sigmoid, sigmoid, seed=seed, transformer=transformer, labels=(False, True)
         )
-        trainer = ns.BackPropagationTrainer(net, ns.Adam(0.02))
+        trainer = BackPropagationTrainer(net, Adam(0.02))
         trainer.train(strings, labels, epochs, until_loss=0.01, progress=False)
         return net
-    no: Any = ns.COUNTEREXAMPLE if method == "rce-one-class" else False
-    spheres = ns.RCENetwork(rate=rate, max_radius=max_radius, seed=seed, transformer=transformer)
+    no: Any = COUNTEREXAMPLE if method == "rce-one-class" else False
+    spheres = RCENetwork(rate=rate, max_radius=max_radius, seed=seed, transformer=transformer)
     targets = [True if label else no for label in labels]
-    ns.RCENetworkTrainer(spheres, order=order).train(strings, targets)
+    RCENetworkTrainer(spheres, order=order).train(strings, targets)
     return spheres
 
 

@@ -97,6 +97,9 @@ class Language(ABC):
             f"accepts all or nearly all such strings over the alphabet {self.alphabet!r}"
         )
 
+    def __str__(self) -> str:
+        return self.name
+
     def __repr__(self) -> str:
         empty = "with" if self.has_empty_string else "without"
         return f"<Language {self.name} over {self.alphabet!r}, {empty} the empty string>"

@@ -1,6 +1,6 @@
 """From states to a machine that fits: adds the counters that help, and only those."""
 
-from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from neuralsim.experiments.languages.recognizer.simplicity import (
     counter_bits,
     machine_bits,
 )
+from neuralsim.experiments.languages.regular import DEAD
 
 MOST_COUNTERS = 6
 MOST_COMPARISONS = 3
@@ -49,31 +50,54 @@ def _intruders(machine: Machine, examples: Examples) -> Examples:
 
 def loosened(machine: Machine, examples: Examples, witnesses: Witnesses) -> Machine:
     """Without the counters and guards that neither reject a string nor pay for their bits."""
-    bits = machine_bits(machine) + witnesses.bits(machine)
+    bits = witnesses.bits(machine)
 
-    def keep_if_simpler(old: Counter, *new: Counter) -> bool:
+    def adopt(trial: Machine, allowance: float) -> bool:
         nonlocal machine, bits
-        at = machine.counters.index(old)
-        trial = replace(machine, counters=machine.counters[:at] + new + machine.counters[at + 1 :])
-        if not trial.fits(examples):
-            return False
-        if (trial_bits := machine_bits(trial) + witnesses.bits(trial)) >= bits:
+        if not trial.fits(examples) or (trial_bits := witnesses.bits(trial)) >= bits + allowance:
             return False
         machine, bits = trial, trial_bits
         return True
 
-    for counter in machine.counters[::-1]:
-        keep_if_simpler(counter)
-    for counter in machine.counters[::-1]:
-        for place in _guards_weakest_first(counter):
-            if keep_if_simpler(counter, looser := counter.unguarded(place)):
-                counter = looser
-        keep_if_simpler(counter)
+    def drop_guards(index: int, places: list[int]) -> None:
+        """Most guards are idle, so they are tried together, and then by halves."""
+        trial = machine.changed(index, machine.counters[index].unguarded(places))
+        price = (machine_bits(machine) - machine_bits(trial)) / max(len(places), 1)
+        if places and not adopt(trial, price) and len(places) > 1:
+            drop_guards(index, places[: len(places) // 2])
+            drop_guards(index, places[len(places) // 2 :])
+
+    for at_end in (False, True):
+        for index in reversed(range(len(machine.counters))):
+            drop_guards(index, _guarded(machine.counters[index], at_end))
+    for index in reversed(range(len(machine.counters))):
+        adopt(machine.changed(index), counter_bits(machine, machine.counters[index]))
     return machine
 
 
-def _guards_weakest_first(counter: Counter) -> list[int]:
-    """Where guards do each other's work, a strict one or one at the end is easier to read."""
+def _guarded(counter: Counter, at_end: bool) -> list[int]:
+    """Weakest first: where guards do each other's work, the strict one is easier to read."""
     guards, width = counter.guards.ravel().tolist(), counter.guards.shape[1]
-    places: list[int] = np.flatnonzero(counter.guards != ANY_SIGN).tolist()
-    return sorted(places, key=lambda at: (at % width == width - 1, -guards[at].bit_count()))
+    places = [at for at, guard in enumerate(guards) if guard != ANY_SIGN]
+    chosen = [at for at in places if (at % width == width - 1) == at_end]
+    return sorted(chosen, key=lambda at: -guards[at].bit_count())
+
+
+def generalised(machine: Machine, examples: Examples, witnesses: Witnesses) -> Machine:
+    """Symbols that act alike wherever members show both, such as digits, fill each other's gaps."""
+    if machine.counters:
+        return machine
+    bits, best, pooled = machine_bits(machine) + witnesses.bits(machine), machine, machine.table
+    for symbol, other in combinations(range(examples.width - 1), 2):
+        one, two = pooled[:, symbol], pooled[:, other]
+        is_shared = (one != DEAD) & (two != DEAD)
+        if (one == two).all() or not is_shared.any() or (one != two)[is_shared].any():
+            continue
+        is_alike = (pooled == one[:, None]).all(axis=0) | (pooled == two[:, None]).all(axis=0)
+        is_alike[-1] = False
+        trial = Machine(np.where(is_alike, np.maximum(one, two)[:, None], pooled))
+        if trial.fits(examples):
+            pooled = trial.table
+            if (trial_bits := machine_bits(trial) + witnesses.bits(trial)) < bits:
+                best, bits = trial, trial_bits
+    return best

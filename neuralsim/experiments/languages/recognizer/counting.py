@@ -7,6 +7,7 @@ from math import gcd
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine, sign_bits
@@ -36,16 +37,16 @@ def best_comparison(machine: Machine, members: Examples, intruders: Examples) ->
     weights = _small_vectors(len(features))
     if not len(weights):
         return None
-    steps = weights @ features
-    own, own_ends = _last_values(machine, members, steps)
-    other, other_ends = _last_values(machine, intruders, steps)
+    sparse = csr_array(weights)
+    own, own_ends = _last_values(machine, members, features, sparse)
+    other, other_ends = _last_values(machine, intruders, features, sparse)
     caught = np.zeros((len(STARTS), len(weights)))
     for end, (row, start) in product(np.unique(other_ends), enumerate(STARTS)):
         seen = np.bitwise_or.reduce(sign_bits(own[own_ends == end] + start))
         caught[row] += (sign_bits(other[other_ends == end] + start) & seen == 0).sum(axis=0)
     bits = number_bits(weights).sum(axis=1) + number_bits(np.array(STARTS))[:, None]
     row, column = np.unravel_index((caught - bits / 100).argmax(), caught.shape)
-    return _counter(machine, steps[column], STARTS[row])
+    return _counter(machine, weights[column] @ features, STARTS[row])
 
 
 def _features(machine: Machine) -> Integers:
@@ -107,10 +108,10 @@ def _small_vectors(size: int) -> Integers:
 
 
 def _last_values(
-    machine: Machine, examples: Examples, steps: Integers
+    machine: Machine, examples: Examples, features: Integers, weights: csr_array
 ) -> tuple[Integers, Integers]:
-    """Where each row of `steps` leaves a counter on some of the strings, and where they end."""
+    """Where each row of `weights` leaves a counter on some of the strings, and where they end."""
     some = examples.thinned(RANKED_SYMBOLS)
     places = some.places(machine.table)
-    values = some.tallies(places, machine.table.size).astype(float) @ steps.T
-    return values.clip(-100, 100).astype(np.int8), places[some.ends]
+    values = weights @ (features @ some.tallies(places, machine.table.size).T)
+    return values.T.clip(-100, 100).astype(np.int8), places[some.ends]

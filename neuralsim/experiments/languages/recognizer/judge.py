@@ -1,8 +1,9 @@
 """Keeps the simplest machine that fits, of all the tables of states that it is offered."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,13 @@ SCREENED_SYMBOLS = 6_000
 #: The bits of the smallest counter of any use.
 COUNTER_BITS = 10
 #: A fit that is this far behind the best may still overtake it by losing states.
-PROMISING = 40
+PROMISING = 25
+SIMPLIFIED = 2
+
+
+class Fit(NamedTuple):
+    bits: float
+    machine: Machine
 
 
 class Judge:
@@ -29,38 +36,50 @@ class Judge:
         self._screen = examples.thinned(SCREENED_SYMBOLS)
         self._tried: set[tuple[bytes, bool, bool]] = set()
 
-    def offer(self, table: Integers) -> None:
-        """Complete the table, and simplify it for as long as a neighbour is simpler."""
-        machine, bits = self._fitted(table, may_count=True)
-        while machine is not None:
-            if bits < self.bits:
-                self.best, self.bits = machine, bits
-            if machine.counters and bits > self.bits + PROMISING:
-                return
-            may_count, limit = bool(machine.counters), bits - 1e-6
-            neighbours = _neighbours(machine.table, rewires=machine is self.best)
-            fits = (self._fitted(each, may_count) for each in neighbours)
-            machine, bits = next((fit for fit in fits if fit[1] < limit), (None, math.inf))
+    def offer(self, tables: Iterable[Integers]) -> None:
+        """Complete each table, and then simplify the best few."""
+        fits = [fit for table in tables if (fit := self._fitted(table, may_count=True))]
+        for fit in sorted(fits, key=lambda fit: fit.bits)[:SIMPLIFIED]:
+            if not fit.machine.counters or fit.bits <= self.bits + PROMISING:
+                self._simplify(fit)
 
-    def _fitted(self, table: Integers, may_count: bool) -> tuple[Machine | None, float]:
-        """The machine with these states and its bits, if it fits and was not tried before."""
-        for examples in dict.fromkeys([self._screen, self.examples]):
-            plain = trimmed(table, examples.members)
-            key = (plain.table.tobytes(), may_count, examples is self.examples)
-            if key in self._tried:
-                return None, math.inf
-            machine = self._with_counters(plain, examples) if may_count else plain
-            if not (is_fit := machine.fits(examples)) or examples is self.examples:
-                self._tried.add(key)
-            if not is_fit:
-                return None, math.inf
-        witness_bits = self.witnesses.bits(machine)
+    def _simplify(self, fit: Fit | None) -> None:
+        """Move to a neighbour for as long as there is a simpler one."""
+        while fit:
+            bits, machine = fit
+            tables = _neighbours(machine.table, rewires=machine is self.best)
+            fits = (self._fitted(table, bool(machine.counters), bits) for table in tables)
+            fit = next((fit for fit in fits if fit and fit.bits < bits - 1e-6), None)
+
+    def _fitted(self, table: Integers, may_count: bool, limit: float = math.inf) -> Fit | None:
+        """The machine with these states, unless it does not fit or is surely over the `limit`."""
+        machine = self._completed(table, may_count, self._screen)
+        if machine and self._screen is not self.examples:
+            machine = self._completed(table, may_count, self.examples)
+        if machine is None:
+            return None
         if machine.counters:
-            if machine_bits(plain) + witness_bits > self.bits + PROMISING:
-                return None, math.inf
+            least = machine_bits(Machine(machine.table)) + self.witnesses.bits(machine)
+            if least > min(limit - COUNTER_BITS, self.bits + PROMISING):
+                return None
             machine = completion.loosened(machine, self.examples, self.witnesses)
-            witness_bits = self.witnesses.bits(machine)
-        return machine, machine_bits(machine) + witness_bits
+        machine = completion.generalised(machine, self.examples, self.witnesses)
+        fit = Fit(machine_bits(machine) + self.witnesses.bits(machine), machine)
+        if fit.bits < self.bits:
+            self.bits, self.best = fit
+        return fit
+
+    def _completed(self, table: Integers, may_count: bool, examples: Examples) -> Machine | None:
+        """A machine with these states that fits, unless they were tried before."""
+        plain = trimmed(table, examples.members)
+        key = (plain.table.tobytes(), may_count, examples is self.examples)
+        if key in self._tried:
+            return None
+        machine = self._with_counters(plain, examples) if may_count else plain
+        is_fit = machine.fits(examples)
+        if not is_fit or examples is self.examples:
+            self._tried.add(key)
+        return machine if is_fit else None
 
     def _with_counters(self, plain: Machine, examples: Examples) -> Machine:
         if plain.states > MOST_STATES_WITH_COUNTERS:

@@ -43,9 +43,9 @@ class Counter:
         guards = seen.sum(axis=1).reshape(self.steps.shape)
         return replace(self, guards=np.where(guards > 0, guards, ANY_SIGN))
 
-    def unguarded(self, place: int) -> "Counter":
+    def unguarded(self, places: list[int]) -> "Counter":
         guards = self.guards.copy()
-        guards.flat[place] = ANY_SIGN
+        guards.put(places, ANY_SIGN)
         return replace(self, guards=guards)
 
 
@@ -72,6 +72,10 @@ class Machine:
 
     def fits(self, examples: Examples) -> bool:
         return bool((self.answers(examples) == examples.accepted).all())
+
+    def changed(self, index: int, *counters: Counter) -> "Machine":
+        """With these counters, or none, in place of one."""
+        return Machine(self.table, (*self.counters[:index], *counters, *self.counters[index + 1 :]))
 
     def shared_step(self, counter: Counter, symbol: int) -> int | None:
         """The step for a symbol, if it is the same in every state."""

@@ -63,10 +63,8 @@ def learn_recognizer(
         return network_of(Machine(np.full((1, examples.width), DEAD)), symbols, seed)
     judge = Judge(examples)
     for effort in EFFORTS:
-        for table in _trained_tables(judge, effort, rng):
-            judge.offer(table)
-        for table in _merged_tables(judge, effort):
-            judge.offer(table)
+        judge.offer(_trained_tables(judge, effort, rng))
+        judge.offer(_merged_tables(judge, effort))
         if judge.best and machine_bits(judge.best) * effort.strings_a_bit <= len(examples):
             break
     return network_of(_explanation(judge), symbols, seed)

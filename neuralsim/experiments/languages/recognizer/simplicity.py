@@ -11,19 +11,29 @@ from numpy.typing import NDArray
 
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine, sign_bits
+from neuralsim.experiments.languages.regular import DEAD
 
 # No sampler is quite uniform, and with more weight its habits would pay for needless states.
 MOST_WITNESSES = 100
 MOST_REPEATS = 4
-MOST_CONFIGURATIONS = 5_000
+MOST_CONFIGURATIONS = 2_000
+#: The extra price of a test before the end. Where a state can do the same, it is easier to read.
+EARLY_GUARD_BITS = 8
 
 
 def machine_bits(machine: Machine) -> float:
-    """A bit for each place, a target for each transition, and the counters."""
-    targets = machine.live[:, :-1].sum() * math.log2(machine.states)
+    """A bit for each place, a target for each transition, and the counters.
+
+    Symbols that act alike are described once.
+    """
+    kinds = {*map(tuple, machine.table.T[:-1].tolist())}
+    transitions = sum(target != DEAD for column in kinds for target in column)
+    places, symbols = machine.states * (len(kinds) + 1), machine.table.shape[1] - 1
+    table = places + transitions * math.log2(machine.states)
+    sorting = (symbols - len(kinds)) * math.log2(len(kinds))
     renumberings = math.log2(math.factorial(machine.states - 1))
     counters = sum(counter_bits(machine, counter) for counter in machine.counters)
-    return float(machine.table.size + targets - renumberings + counters)
+    return table + sorting - renumberings + counters
 
 
 def counter_bits(machine: Machine, counter: Counter) -> float:
@@ -31,10 +41,13 @@ def counter_bits(machine: Machine, counter: Counter) -> float:
     for symbol in range(machine.table.shape[1] - 1):
         shared = machine.shared_step(counter, symbol)
         numbers += [*counter.steps[machine.live[:, symbol], symbol]] if shared is None else [shared]
-    guard_bits = math.log2(machine.live.sum()) + math.log2(ANY_SIGN - 1)
-    return float(
-        number_bits(np.array(numbers)).sum() + guard_bits * (counter.guards != ANY_SIGN).sum()
-    )
+    is_guarded = counter.guards != ANY_SIGN
+    guards = is_guarded.sum() * guard_bits(machine) + is_guarded[:, :-1].sum() * EARLY_GUARD_BITS
+    return float(number_bits(np.array(numbers)).sum() + guards)
+
+
+def guard_bits(machine: Machine) -> float:
+    return math.log2(machine.live.sum() * (ANY_SIGN - 1))
 
 
 def number_bits(numbers: Integers) -> NDArray[np.float64]:
