@@ -178,10 +178,8 @@ def _learn(
     if method == "rce":
         assert goal.labels
         grown = RCENetwork(transformer.names, transformer=transformer, seed=seed)
-        # In a table sorted by class, the first prototypes of each class would swallow the others.
-        trainer = RCENetworkTrainer(grown, "shuffled")
         labels = [goal.labels[place] for place in values]
-        return grown, trainer.train(rows, labels, progress=recipe.progress)
+        return grown, RCENetworkTrainer(grown).train(rows, labels, progress=recipe.progress)
     targets = values if goal.labels else values[:, None]
     inputs = transformer.transform_many(rows)
     net, history, _ = new_network(inputs, targets, goal.labels, recipe, seed, transformer)

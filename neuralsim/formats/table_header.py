@@ -109,7 +109,9 @@ def _is_header(records: list[Record], expect: Mapping[str, str]) -> bool:
             return False
     elif not count["name"]:
         lone_row = len(records) == 1 and not places_of(expect, firsts)
-        if count["category"] >= count["word"] or (expect and (lone_row or are_unnamed(expect))):
+        # A word above numbers that it leaves blank is more likely a title than a row.
+        as_before = are_unnamed(expect) and not count["gap"]
+        if count["category"] >= count["word"] or (expect and (lone_row or as_before)):
             return False
         if not count["category"] and not count["gap"]:
             return True

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralsim import checks
-from neuralsim.errors import ShapeError
+from neuralsim.errors import SettingError, ShapeError
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.activation import ActivationFunction
 from neuralsim.neurons.tables import Floats
@@ -56,6 +56,8 @@ class _BackPropagation(NetworkEstimator):
             net, self.history_, recipe = new_network(
                 inputs, targets, labels, recipe, self._seed(), scaler
             )
+        elif self.hidden is not None or self.activation is not None:
+            raise SettingError("a template has its own neurons; leave hidden and activation out")
         else:
             net = self._copy_of_template(X)
             net.labels = labels and (net.labels or labels)

@@ -34,9 +34,9 @@ class RCEClassifier(NetworkClassifier):
         max_radius: float | None = None,
         min_radius: float | None = None,
         basis: Basis | str | None = None,
-        order: str = "shuffled",
+        order: str = "given",
         scale: bool | str = "auto",
-        random_state: Any = 0,
+        random_state: Any = None,
     ) -> None:
         self.network = network
         self.rate = rate

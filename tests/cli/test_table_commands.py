@@ -194,3 +194,11 @@ def test_columns_without_a_header_go_by_place(run):
     assert run("train t.csv --target 1 --ignore 2 --text 3 --out m.json --epochs 40").status == 0
     assert list(ns.load("m.json").transformer.kinds.values()) == ["ignored", "text", "number"]
     assert predicted(run, "9,2,1.5\n", model="m.json") == [["column 1"], ["1"]]
+
+
+def test_a_title_above_rows_without_a_header_gets_no_answer(run):
+    rows = "".join(f"{'AB'[x % 2]},{x % 2},{x % 5}\n" for x in range(12))
+    Path("t.csv").write_text(rows)
+    run("train t.csv --target 1 --out m.json --epochs 1")
+    Path("new.csv").write_text("March,,\n" + rows)
+    assert run("predict m.json new.csv").refused("option skip")

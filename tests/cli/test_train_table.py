@@ -63,7 +63,7 @@ def test_class_scores_agree_with_scikit_learn(table, rng):
 def test_regression_answers_and_scores_in_the_targets_units(table, rng, unit, offset):
     x = rng.uniform(-1, 1, 200)
     data = table(x=1e6 * x, y=offset + unit * (x + rng.normal(0, 0.05, 200)))
-    result = train_table(data, "y", recipe=QUICK)
+    result = train_table(data, "y")
     held = data[result.held_out_rows]
     pair = held["y"] / unit, result.network.forward(held)[:, 0] / unit
     assert result.scores["R2"] == pytest.approx(metrics.r2_score(*pair), abs=1e-5)
