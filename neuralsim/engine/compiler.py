@@ -18,6 +18,8 @@ from neuralsim.engine.passes import EntryCompiler, InnerCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# What any kernel may call into, besides the folder that it is written in.
+SHARED_FOLDERS = [Path(__file__).parents[1] / name for name in ("neurons", "engine", "networks")]
 # No reference counts, and division follows IEEE. Nothing is fast-math, so NaN stays visible.
 OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -73,8 +75,8 @@ def named_for_cache(function: Any, description: str) -> FunctionType:
     numba itself notices changes only to the file that a function is written in.
     """
     copy = rebound(function)
-    source = Path(function.__code__.co_filename)
-    facts = (_engine_digest(), _folder_digest(source.parent), numba.config.BOUNDSCHECK, description)
+    folders = (*SHARED_FOLDERS, Path(function.__code__.co_filename).parent)
+    facts = (*map(_folder_digest, folders), numba.config.BOUNDSCHECK, description)
     copy.__qualname__ = f"{function.__name__}_{digest(repr(facts).encode())}"
     return copy
 
@@ -88,13 +90,9 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _engine_digest() -> str:
-    return _folder_digest(Path(__file__).parent)
-
-
 @cache
 def _folder_digest(folder: Path) -> str:
-    return digest(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    return digest(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py"))))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

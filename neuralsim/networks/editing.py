@@ -64,11 +64,11 @@ class EditableNetwork:
     @property
     def labels(self) -> tuple[Any, ...] | None:
         """The class of each output, or the two classes of a lone output: low, then high."""
-        return self._labels
+        return self._wiring.labels
 
     @labels.setter
     def labels(self, labels: Iterable[Hashable] | None) -> None:
-        self._labels = None if labels is None else checked_labels(labels)
+        self._wiring.labels = None if labels is None else checked_labels(labels)
 
     @property
     def inputs(self) -> tuple[NeuronInput, ...]:
@@ -197,10 +197,7 @@ class EditableNetwork:
 
     def remove(self, neuron: NodeLike) -> None:
         """Remove a neuron with its connections, and an output with its label."""
-        node, outputs = self._wiring.find(neuron), self._wiring.output_slots
-        if self._labels and len(self._labels) == len(outputs) and node._slot in outputs:
-            place = outputs.index(node._slot)
-            self._labels = self._labels[:place] + self._labels[place + 1 :] or None
+        node = self._wiring.find(neuron)
         self._wiring.remove(node)
         for layer in self.layers:
             if node in layer._neurons:

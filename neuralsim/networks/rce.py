@@ -18,7 +18,7 @@ from neuralsim.networks.rce_redundancy import remove_redundant
 from neuralsim.networks.rce_regions import Regions, plot, regions
 from neuralsim.networks.rce_report import RCEReport, report
 from neuralsim.neurons.bases import Basis, EuclideanDistance
-from neuralsim.neurons.rce import NeuronRCE, checked_center, checked_distance, labels_of
+from neuralsim.neurons.rce import NeuronRCE, checked_center, checked_distance
 from neuralsim.neurons.tables import Floats
 
 if TYPE_CHECKING:
@@ -79,14 +79,6 @@ class RCENetwork(NeuralNetwork):
             if least > most:
                 raise SettingError(f"min_radius ({least}) cannot be above max_radius ({most})")
         super().__setattr__(name, value)
-
-    @property
-    def _labels(self) -> tuple[Any, ...] | None:
-        return labels_of(self._wiring)
-
-    @_labels.setter
-    def _labels(self, labels: tuple[Any, ...] | None) -> None:
-        vars(self._wiring)["labels"] = labels
 
     @property
     def prototypes(self) -> tuple[NeuronRCE, ...]:

@@ -63,7 +63,7 @@ class NeuronRCE(Neuron):
             return None
         wiring = self._home()
         fed = wiring.connections.target[wiring.graph.slots_out_of(self)].tolist()
-        labels = labels_of(wiring) or range(len(wiring.output_slots))
+        labels = wiring.labels or range(len(wiring.output_slots))
         pairs = zip(wiring.output_slots, labels, strict=False)
         return next((label for slot, label in pairs if slot in fed), None)
 
@@ -80,11 +80,6 @@ class NeuronRCE(Neuron):
         slots = [wiring.graph.slot(source, self) for source in wiring.inputs]
         found = {place: slot for place, slot in enumerate(slots) if slot is not None}
         return list(found), list(found.values())
-
-
-def labels_of(wiring: Wiring) -> tuple[Any, ...] | None:
-    """An RCENetwork keeps its labels on its wiring, which is all that a neuron can see."""
-    return vars(wiring).get("labels")
 
 
 def checked_distance(basis: Basis) -> Basis:

@@ -45,6 +45,7 @@ class Wiring:
         self.by_name: dict[str, Node] = {}
         self.input_slots: list[int] = []
         self.output_slots: list[int] = []
+        self.labels: tuple[Any, ...] | None = None
         self.clamps: dict[int, float] = {}
         self.structure = 0
         self.version = 0
@@ -159,6 +160,9 @@ class Wiring:
         self.graph.current().remove_node(neuron)
         slot, table = neuron._slot, self.neurons
         role = self.input_slots if table.is_input[slot] else self.output_slots
+        if self.labels and slot in self.output_slots and len(self.labels) == len(role):
+            place = role.index(slot)
+            self.labels = self.labels[:place] + self.labels[place + 1 :] or None
         if slot in role:
             role.remove(slot)
         table.alive[slot], table.handle[slot], table.activation[slot] = False, None, None

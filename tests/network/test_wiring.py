@@ -215,5 +215,6 @@ def test_pruning_removes_small_weights_and_then_what_they_left_unheard(net):
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    code = "import neuralsim, sys; print({'numba', 'matplotlib', 'pandas', 'sklearn'} & {*sys.modules})"
+    heavy = {"numba", "matplotlib", "pandas", "sklearn"}
+    code = f"import neuralsim, sys; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
