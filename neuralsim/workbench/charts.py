@@ -29,8 +29,11 @@ def signals(values: Floats, names: Sequence[str], last_step: int, room: int) -> 
             | {"step": "end", "color": palette.BLUE, "data": _points(first, heights)}
             | {"areaStyle": {"origin": zero, "opacity": 0.18}}
         )
-    lanes = {"type": "category", "data": [readable(name, 14) for name in reversed(names)]}
-    lanes |= {"position": "left", "axisLabel": _LABELS | {"interval": 0}}  # type: ignore[dict-item]
+    lanes: dict[str, Any] = {
+        "type": "category",
+        "data": [readable(name, 14) for name in reversed(names)],
+    }
+    lanes |= {"position": "left", "axisLabel": _LABELS | {"interval": 0}}
     return {
         "animation": False,
         "grid": {"left": 90, "right": 20, "top": 4, "bottom": 26},
@@ -40,20 +43,20 @@ def signals(values: Floats, names: Sequence[str], last_step: int, room: int) -> 
     }
 
 
-def curve(values: Sequence[float], along: str, whole: bool = False) -> dict[str, Any]:
-    """One quantity, such as the loss, for each epoch or sample."""
+def curve(values: Sequence[float], along: str, **scale: float) -> dict[str, Any]:
+    """One quantity, such as the loss, for each epoch or sample. `scale` sets the upright axis."""
     stride = max(1, math.ceil(len(values) / MOST_POINTS))
     places = [*range(0, len(values) - 1, stride), len(values) - 1] if len(values) else []
     data = [[place + 1, _finite(values[place])] for place in places]
-    line = _LINE | {"color": palette.BLUE, "data": data, "showSymbol": len(data) < 3}
+    line = _LINE | {"color": palette.BLUE, "data": data, "showSymbol": len(data) < 12}
     axis = {"splitNumber": 3, "axisLabel": _LABELS | {"hideOverlap": True}, "min": 0}
     name = {"name": along, "nameLocation": "middle", "nameGap": 24, "nameTextStyle": _LABELS}
     return {
         "animation": False,
         "grid": {"left": 48, "right": 18, "top": 12, "bottom": 42},
         "xAxis": axis | name | _NO_GRID | {"minInterval": 1},
-        "yAxis": axis | {"minInterval": int(whole)},
-        "series": [line | {"lineStyle": {"width": 2.5}, "step": whole and "end"}],
+        "yAxis": axis | {"max": None, "interval": None, "minInterval": 0} | scale,
+        "series": [line | {"lineStyle": {"width": 2.5}}],
     }
 
 

@@ -46,7 +46,7 @@ class Corpus:
 
     @cached_property
     def tests(self) -> dict[str, Labelled]:
-        """Distinct strings: those trained on, and new ones that are as short and that are longer."""
+        """Distinct strings: those trained on, new ones as short as those, and longer ones."""
         known = dict(self.rows)
         tests = {"Training strings": list(known.items())}
         spans = {

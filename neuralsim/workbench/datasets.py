@@ -98,10 +98,11 @@ def require_room(table: Table) -> None:
         )
 
 
-def from_table(table: Table, target: str) -> Dataset:
+def from_table(table: Table, target: str, task: str | None) -> Dataset:
     """Split and scaled just as `neuralsim train` would, which the briefest training tells."""
-    result = train_table(table, target, recipe=Recipe(hidden=[], epochs=1, weight_decay=0))
-    transformer, goal = result.network.transformer, read_target(table, target, None, False)
+    briefest = Recipe(hidden=[], epochs=1, weight_decay=0)
+    result = train_table(table, target, task=task, recipe=briefest)
+    transformer, goal = result.network.transformer, read_target(table, target, task, False)
     assert isinstance(transformer, TableTransformer)
     training, held_out = (
         Rows(
@@ -111,7 +112,7 @@ def from_table(table: Table, target: str) -> Dataset:
         for rows in (result.training_rows, result.held_out_rows)
     )
     axes = _axes(transformer, np.vstack([training.inputs, held_out.inputs]))
-    record = training_record(result.network) | {"scores": {}}
+    record: dict[str, Any] = training_record(result.network) | {"scores": {}}
     return Dataset(training, held_out, goal.labels, axes, transformer, record, result.notes)
 
 

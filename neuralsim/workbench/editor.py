@@ -37,7 +37,7 @@ class Draft:
 
 
 class Editor:
-    """Each edit is made on a copy, so one that fails changes nothing and the original can return."""
+    """Each edit is made on a copy, so one that fails changes nothing, and undo is simple."""
 
     def __init__(self, net: NeuralNetwork) -> None:
         self.draft = _at_rest(net)
@@ -93,6 +93,19 @@ class Editor:
 
     def step(self) -> None:
         self.net.step()
+        self._record()
+
+    def propagate(self) -> None:
+        """One frame. The inputs are signals already, so the transformer stands aside."""
+        net = self.net
+        transformer, net.transformer = net.transformer, None
+        try:
+            net.propagate([each.signal for each in net.inputs])
+        finally:
+            net.transformer = transformer
+        self._record()
+
+    def _record(self) -> None:
         trace = np.vstack([self.draft.trace[1 - KEPT_STEPS :], self.net.signals])
         self.draft = replace(self.draft, trace=trace, steps=self.draft.steps + 1)
 
@@ -145,7 +158,7 @@ def _key_if_left(part: Node | Connection | None) -> Key | None:
         _ = part and (part.weight if isinstance(part, Connection) else part.signal)
     except WiringError:  # The handle of a removed part refuses to be read.
         return None
-    return part and key_of(part)
+    return None if part is None else key_of(part)
 
 
 def _at_rest(net: NeuralNetwork) -> Draft:

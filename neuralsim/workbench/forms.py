@@ -80,7 +80,7 @@ class Form:
 def _entry(field: Field, send: Callable[[str], object]) -> ui.input:
     """Text that counts once it is finished, by Enter or by leaving it."""
     entry = (ui.textarea if field.kind == "lines" else ui.input)(field.label, value=field.value)
-    entry.props(f"{BOX} spellcheck=false autocomplete=off rows=5")
+    entry.props(f"{BOX} spellcheck=false autocomplete=off rows=7")
     return entry.on("change", lambda _: send(entry.value))
 
 

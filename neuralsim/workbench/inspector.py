@@ -11,7 +11,7 @@ from neuralsim.neurons.bases import BASES
 from neuralsim.neurons.connection import Connection
 from neuralsim.neurons.neuron import Neuron, Node
 from neuralsim.workbench import fields
-from neuralsim.workbench.editor import Editor, key_of, part_of
+from neuralsim.workbench.editor import Editor, key_of
 from neuralsim.workbench.fields import Field
 
 # The browser sends one of these names, and never a class or a formula.
@@ -40,9 +40,10 @@ def inspect(editor: Editor) -> Iterator[Field]:
     elif editor.is_connecting:
         yield fields.note(f"Click the neuron that {readable(key)} should feed.")
         yield fields.button("Cancel", "close", partial(setattr, editor, "is_connecting", False))
+    elif isinstance(key, str):
+        yield from _neuron(editor, editor.net[key])
     else:
-        part = part_of(editor.net, key)
-        yield from (_connection if isinstance(part, Connection) else _neuron)(editor, part)  # type: ignore[arg-type]
+        yield from _connection(editor, editor.net.connection(*key))
 
 
 def _finder(editor: Editor, selected: str | None) -> Field:
@@ -71,6 +72,10 @@ def _neuron(editor: Editor, node: Node) -> Iterator[Field]:
     yield fields.number("Signal", node.signal, partial(editor.set, name, "signal"))
     yield fields.button("Connect", "east", partial(setattr, editor, "is_connecting", True), True)
     yield fields.button("Remove", "delete", partial(editor.remove, name), True)
+    sources = [each.source.name for each in node.inputs] if isinstance(node, Neuron) else []
+    if 0 < len(sources) <= MOST_LISTED:  # A dense diagram's lines are hard to tell apart.
+        label = "Find the connection from"
+        yield fields.choice(label, None, sources, lambda source: editor.choose((source, name)))
 
 
 def _formula(editor: Editor, neuron: Neuron) -> Iterator[Field]:

@@ -1,5 +1,6 @@
 """The work of the Languages view."""
 
+from asyncio import Future
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -50,16 +51,18 @@ class LanguageBench(Bench[LanguageSnapshot]):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.pattern, self.count, self.longest = "anbn", "a(ba)*", 600, 12
-        self.members, self.others, self.string = "", "", "aaabbb"
+        self.string = "aaabbb"
+        #: The texts of the members and the non-members, for each language that was typed.
+        self.typed = {OWN: ["", ""]}
         self.trained: dict[str, Trained] = {}
         #: The methods that are being trained, each in a thread of its own.
-        self.training: set[str] = set()
+        self.training: dict[str, Future[Trained]] = {}
         self._corpus: Corpus | None = None
 
     @property
     def corpus(self) -> Corpus:
-        if self._corpus is None and self.name == OWN:
-            self._corpus = corpora.typed(self.members, self.others)
+        if self._corpus is None and self.name in self.typed:
+            self._corpus = corpora.typed(*self.typed[self.name])
         elif self._corpus is None:
             language = from_regex(self.pattern) if self.name == PATTERN else LANGUAGES[self.name]
             self._corpus = corpora.sampled(language, self.count, self.longest)
@@ -67,11 +70,16 @@ class LanguageBench(Bench[LanguageSnapshot]):
 
     def change(self, name: str, value: object) -> None:
         """What was typed stays, even if no strings can be made of it yet."""
-        if name in ("members", "others") and self.name != OWN:
-            self.members, self.others = self._lists()
-            self.name = OWN
         setattr(self, name, value)
         self._corpus = None
+
+    def retype(self, which: int, text: str) -> None:
+        """Editing a sampled language's lists makes a language of its own."""
+        lists = self._lists()
+        lists[which] = text
+        name = self.name if self.name in self.typed else f"{self.name}, edited"
+        self.typed[name] = lists
+        self.change("name", name)
 
     def try_string(self, string: str) -> None:
         if len(string) > LONGEST_TRIED:
@@ -114,35 +122,34 @@ class LanguageBench(Bench[LanguageSnapshot]):
     def _current(self) -> dict[str, Trained]:
         return {name: each for name, each in self.trained.items() if each.corpus is self._corpus}
 
-    def _lists(self) -> tuple[str, str]:
-        if self.name == OWN:
-            return self.members, self.others
-        return (self._corpus.listed(True), self._corpus.listed(False)) if self._corpus else ("", "")
+    def _lists(self) -> list[str]:
+        if self.name in self.typed:
+            return self.typed[self.name]
+        return [self._corpus.listed(label) if self._corpus else "" for label in (True, False)]
 
     def _controls(self, problem: str) -> Iterator[Field]:
-        def counter(label: str, name: str, least: int, most: int) -> Field:
-            def apply(text: str) -> None:
-                self.change(name, fields.parsed_count(label, text, least, most))
-
-            return Field("text", label, str(getattr(self, name)), apply, half=True)
-
+        names = [*LANGUAGES, PATTERN, *self.typed]
         yield fields.heading("Strings to learn from")
-        yield fields.choice(
-            "Language", self.name, [*LANGUAGES, PATTERN, OWN], partial(self.change, "name")
-        )
-        about = LANGUAGES[self.name].description if self.name in LANGUAGES else ""
-        yield Field("problem", "", fields.sentence(problem))
-        yield fields.note(about)
-        for label, name, text in zip(
-            ("Members", "Non-members"), ("members", "others"), self._lists(), strict=True
-        ):
-            yield Field("lines", label, text, partial(self.change, name))
-        yield fields.note(f"Put lines, spaces or commas between strings. {EMPTY} is the empty one.")
+        yield fields.choice("Language", self.name, names, partial(self.change, "name"))
         if self.name == PATTERN:
             yield Field("text", "Pattern", self.pattern, partial(self.change, "pattern"))
-        if self.name != OWN:
-            yield counter("Strings", "count", 2, MOST_STRINGS)
-            yield counter("Longest", "longest", 1, LONGEST_SAMPLED)
+        about = LANGUAGES[self.name].description if self.name in LANGUAGES else ""
+        yield fields.note(about.replace("^n", "ⁿ").replace(">=", "≥"))
+        yield Field("problem", "", fields.sentence(problem))
+        for which, text in enumerate(self._lists()):
+            yield Field(
+                "lines", ("Members", "Non-members")[which], text, partial(self.retype, which)
+            )
+        yield fields.note(f"Put lines, spaces or commas between strings. {EMPTY} is the empty one.")
+        if self.name not in self.typed:
+            yield self._counter("Strings drawn", "count", 2, MOST_STRINGS)
+            yield self._counter("Longest", "longest", 1, LONGEST_SAMPLED)
+
+    def _counter(self, label: str, name: str, least: int, most: int) -> Field:
+        def apply(text: str) -> None:
+            self.change(name, fields.parsed_count(label, text, least, most))
+
+        return Field("text", label, str(getattr(self, name)), apply, half=True)
 
 
 def train(corpus: Corpus, method: str) -> Trained:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from nicegui import ui
+from nicegui import background_tasks, ui
 
 from neuralsim.formats.saved import save
 from neuralsim.networks.network import NeuralNetwork
@@ -16,6 +16,7 @@ from neuralsim.workbench.language_bench import (
     Column,
     LanguageBench,
     LanguageSnapshot,
+    Trained,
     train,
 )
 from neuralsim.workbench.views import View, tool
@@ -87,6 +88,8 @@ class LanguageView(View[LanguageBench]):
                 ui.element()
                 self._tests = [Cell("test") for _ in range(MOST_TESTS)]
                 self._columns = {method: MethodColumn(self, method) for method in METHODS}
+        for method, outcome in self.bench.training.items():  # The page was reloaded meanwhile.
+            background_tasks.create(self._await_training(method, outcome))
 
     def show(self, snapshot: LanguageSnapshot, restore: bool) -> None:
         self._controls.show(snapshot.controls, restore)
@@ -101,16 +104,17 @@ class LanguageView(View[LanguageBench]):
             column.train.update()
 
     async def train(self, method: str) -> None:
+        corpus = await self.ask(lambda: self.bench.corpus)
+        if corpus is not None and method not in self.bench.training:
+            self.bench.training[method] = in_background(partial(train, corpus, method))
+            await self._await_training(method, self.bench.training[method])
+
+    async def _await_training(self, method: str, outcome: asyncio.Future[Trained]) -> None:
         bench = self.bench
-        if method in bench.training:
-            return
-        bench.training.add(method)
-        corpus = await self.ask(lambda: bench.corpus)
-        outcome = corpus and in_background(partial(train, corpus, method))
-        if outcome:
-            await self.waiting_for(asyncio.wait([outcome]))
-        bench.training.discard(method)
-        await self.act(outcome and (lambda: bench.trained.update({method: outcome.result()})))
+        await self.act()
+        await self.waiting_for(asyncio.wait([outcome]))
+        bench.training.pop(method, None)
+        await self.act(lambda: bench.trained.update({method: outcome.result()}))
 
     async def open_in_wire(self, method: str) -> None:
         if (net := await self.ask(partial(self.bench.network, method))) is not None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from neuralsim import checks
+from neuralsim.drawing.text import number
 from neuralsim.errors import DataError
 from neuralsim.experiments.tables_scores import number_scores
 from neuralsim.markers import Marker
@@ -54,6 +55,10 @@ class Learner(ABC):
         """Learn for one picture, and say whether there is more to learn."""
 
     @abstractmethod
+    def story(self) -> str:
+        """A sentence to go under the picture."""
+
+    @abstractmethod
     def figures(self) -> Figures: ...
 
     @abstractmethod
@@ -80,7 +85,8 @@ class Learner(ABC):
     def _class_scores(self, name: str, rows: Rows) -> Figures:
         answers = np.array(self.net.classify(rows.inputs), object)
         right = np.mean(answers == np.array(self.data.labels, object)[rows.values])
-        figures = [(f"{name}, right", f"{right:.1%}")]
+        # Rounded down, so that 100% means all.
+        figures = [(f"{name}, right", f"{math.floor(1000 * right + 1e-9) / 10}%")]
         if isinstance(self.net, RCENetwork):
             unsure = np.mean([isinstance(answer, Marker) for answer in answers])
             figures.append((f"{name}, don't know", f"{unsure:.1%}"))
@@ -119,13 +125,21 @@ class Descent(Learner):
         self.position = len(self.loss)
         return True
 
+    def story(self) -> str:
+        if not self.position:
+            return "The weights are still random."
+        if self.data.labels is None:
+            return "The background shows the network's answer, in the colours of the points."
+        return "Deeper shades are surer answers."
+
     def figures(self) -> Figures:
-        loss = f"{self.loss[-1]:.3g}" if self.loss else "none yet"
+        loss = number(self.loss[-1]) if self.loss else "none yet"
         return [("Epoch", f"{self.position:,}"), ("Loss", loss), *self._scores()]
 
     def charts(self) -> Charts:
-        curves = {"Loss": self.loss} | ({"Accuracy": self.accuracy} if self.data.labels else {})
-        return [(name, charts.curve(values, "epoch")) for name, values in curves.items()]
+        loss = "Loss", charts.curve(self.loss, "epoch")
+        accuracy = "Accuracy", charts.curve(self.accuracy, "epoch", max=1, interval=0.25)
+        return [loss, accuracy] if self.data.labels else [loss]
 
 
 class Replay(Learner):
@@ -139,8 +153,8 @@ class Replay(Learner):
         if not data.labels:
             raise DataError("there are no points yet; click in the picture to place some")
         super().__init__(data, settings)
-        names, options = [axis.name for axis in data.axes], {"labels": data.labels}
-        net = RCENetwork(names, settings.rate, settings.max_radius, basis=settings.basis, **options)
+        names, rule = [axis.name for axis in data.axes], (settings.rate, settings.max_radius)
+        net = RCENetwork(names, *rule, basis=settings.basis, labels=data.labels)
         trainer = RCENetworkTrainer(net, settings.order, seed=settings.seed)
         self.history = trainer.train(data.training.inputs, data.targets, progress=False)
         self.trace, self.length = self.history.trace, self.history.samples
@@ -148,7 +162,7 @@ class Replay(Learner):
         for change in self.trace:
             added[change.step - 1] += change.kind == "add"
             self._changed[change.step - 1] = 1
-        self._prototypes = added.cumsum()
+        self._prototypes = added.cumsum().tolist()
         self.seek(0)
 
     def seek(self, position: int) -> None:
@@ -193,8 +207,8 @@ class Replay(Learner):
         rows, changed = len(self.data.targets), self._changed[: self.position]
         loss = [changed[first : first + rows].mean() for first in range(0, self.position, rows)]
         return [
-            ("Loss: samples that changed it", charts.curve(loss, "pass")),
-            ("Spheres", charts.curve(self._prototypes[: self.position], "sample", whole=True)),
+            ("Loss: share of samples that changed it", charts.curve(loss, "pass")),
+            ("Spheres", charts.curve(self._prototypes[: self.position], "sample", minInterval=1)),
         ]
 
 

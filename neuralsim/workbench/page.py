@@ -35,7 +35,7 @@ class Page:
         self._work = work
         with ui.element("header"):
             ui.label("neuralsim").classes("brand")
-            with ui.tabs(value=work.shown).props("no-caps inline-label dense") as self._tabs:
+            with ui.tabs().props("no-caps inline-label dense") as self._tabs:
                 for name, icon in ICONS.items():
                     ui.tab(name, icon=icon)
         self._views: dict[str, View[Any]] = {
@@ -43,6 +43,7 @@ class Page:
             "Train": TrainView(work.train, self._open_in_wire),
             "Languages": LanguageView(work.languages, self._open_in_wire),
         }
+        self._tabs.set_value(work.shown)
         self._tabs.on_value_change(self.show)
 
     async def show(self) -> None:

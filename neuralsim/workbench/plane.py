@@ -73,11 +73,11 @@ class Plane:
             for colour, low, high in zip(self.colours, limits, limits[1:], strict=False):
                 yield self._region(xs, ys, values, low, high, colour, 0.3)
             return
-        shares = net.probabilities(rows)
+        shares = np.log(net.probabilities(rows) + 1e-300)  # Logarithms give smooth contours.
         second, best = np.sort(shares, axis=1)[:, -2:].T
         for place in np.unique(shares.argmax(axis=1)):
             lead = shares[:, place] - np.where(shares[:, place] == best, second, best)
-            for level in (0, 0.5, 0.9):
+            for level in np.log([1, 3, 20]):
                 yield self._region(xs, ys, lead, level, np.inf, self.colours[place], 0.11)
 
     def _spheres(self, replay: Replay) -> Iterator[str]:

@@ -36,6 +36,7 @@ def run(net: NeuralNetwork | None, port: int | None, browser: bool) -> None:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     app.on_startup(announce)
+    app.config.quasar_config["ripple"] = False
     site = FastAPI(openapi_url=None)
     ui.run_with(
         site,

@@ -61,6 +61,7 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .chart.signals { height: 24vh; }
 
 .train { --right: 300px; }
+.plane { margin-top: 8px; }
 .plane text { font-size: 17px; fill: var(--ink); }
 .plane .frame { fill: transparent; stroke: var(--grey); cursor: crosshair; }
 .plane .region { fill-rule: evenodd; }
@@ -78,16 +79,17 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .figures { display: grid; grid-template-columns: 1fr 1fr; gap: 0 8px; margin-top: 10px; }
 .figure .value:not(:empty) { font-size: 27px; font-weight: 500; line-height: 1.1;
                              margin-bottom: 8px; font-variant-numeric: tabular-nums; }
-.chart.curve { height: 23vh; min-height: 140px; }
+.chart.curve { height: 24vh; min-height: 140px; }
 
 .languages { --right: 0px; }
 .languages .stage { padding: 20px 24px; gap: 16px; overflow: auto; }
 .trial { display: flex; gap: 16px; }
 .trial .q-field { flex: 1; }
 .trial .q-field__control { height: 76px; }
+.trial .q-field__label { font-size: 20px; }
 .trial input { font: 32px monospace; }
-.verdicts { display: grid; grid: auto minmax(130px, 22vh) auto repeat(3, auto) / auto-flow minmax(0, 1fr);
-            gap: 10px 16px; text-align: center; }
+.verdicts { display: grid; grid: auto minmax(130px, 26vh) auto repeat(3, auto)
+            / auto-flow minmax(0, 1fr); gap: 10px 16px; text-align: center; }
 .verdicts .tools { justify-content: center; margin-bottom: 8px; }
 .cell .word { font-size: 20px; font-weight: 500; }
 .cell .note { min-height: 21px; }

@@ -31,6 +31,8 @@ from neuralsim.workbench.sources import TABLE, Sources
 
 MOST_LAYERS, WIDEST_LAYER = 5, 128
 DISTANCES_BY_NAME = {type(each).__name__.removesuffix("Distance"): each for each in DISTANCES}
+# A radius that suits the square would leave most of a table unknown, and tables are often sorted.
+_FOR_TABLES = Settings(hidden=(32,), max_radius=math.inf, order="shuffled")
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,7 @@ class TrainBench(Bench[TrainSnapshot]):
     def __init__(self) -> None:
         super().__init__()
         self.sources, self.speed = Sources(self._follow_data), "Normal"
-        # A radius that suits the square would leave most of a table unknown.
-        self._settings = {False: Settings(), True: Settings(hidden=(32,), max_radius=math.inf)}
+        self._settings = {False: Settings(), True: _FOR_TABLES}
         self._learner: Learner | None = None
 
     @property
@@ -109,18 +110,20 @@ class TrainBench(Bench[TrainSnapshot]):
         except DataError as error:
             problem = fields.sentence(str(error))
         replay = learner if isinstance(learner, Replay) else None
+        # Also without points, or the picture would move under the first click.
+        no_replay = (0, 1) if METHODS[self.settings.method] is Replay else None
         return TrainSnapshot(
             svg=plane.svg(learner) if plane else "<p>A picture needs two inputs.</p>",
             data=list(self.sources.fields()),
-            method=list(self._method_fields()),
+            method=[*self.sources.table.reading_fields(), *self._method_fields()],
             notes=[fields.note(note) for note in self._notes()],
             figures=learner.figures() if learner else [],
             charts=learner.charts() if learner else [],
-            caption=problem or (replay.story() if replay else "Deeper shades are surer answers."),
+            caption=problem or (learner.story() if learner else ""),
             is_started=bool(
                 learner and 0 < learner.position < (replay.length if replay else math.inf)
             ),
-            replay=replay and (replay.position, replay.length),
+            replay=(replay.position, replay.length) if replay else no_replay,
         )
 
     def _follow_data(self, is_new: bool) -> None:

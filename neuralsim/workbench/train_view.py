@@ -30,7 +30,7 @@ class TrainView(View[TrainBench]):
         self.root.classes("train")
         with ui.element().classes("side"):
             self._data = Form(self.act)
-            self.upload_button("Table", self.bench.sources.open_file)
+            self.upload_button("Table", self.bench.sources.table.open_file)
             self._method = Form(self.act)
         with ui.element().classes("stage"):
             self._build_tools()

@@ -44,6 +44,10 @@ class WireView(View[WireBench]):
         with ui.element().classes("tools"):
             tool("Step", "skip_next", partial(self._edit, Editor.step), main=True)
             self._run = tool("Run", "play_arrow", self.run_or_stop, main=True)
+            frame = tool(
+                "Frame", "keyboard_double_arrow_right", partial(self._edit, Editor.propagate)
+            )
+            frame.props["title"] = "Pass the signals all the way through, except over delays"
             tool("Reset", "replay", partial(self._edit, Editor.reset))
             ui.space()
             self._undo = tool("Undo", "undo", partial(self._edit, Editor.undo))

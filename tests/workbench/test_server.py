@@ -1,4 +1,4 @@
-"""The command and its guards. Foreign names appear only in headers sent to the test's own server."""
+"""The command and its guards. Foreign names appear only in headers sent to its own server."""
 
 import http.client
 import socket
