@@ -30,7 +30,7 @@ PROBLEMS = [
     Problem("iris", "iris.csv", "species"),
     Problem("penguins", "penguins.csv", "species"),
     Problem("wine", "winequality-red.csv", "quality"),
-    Problem("wine, --task regression", "winequality-red.csv", "quality", "regression"),
+    Problem("wine, as regression", "winequality-red.csv", "quality", "regression"),
     Problem("air quality", "AirQualityUCI.csv", "CO(GT)"),
     Problem("letter", "letter-recognition.data", "column 1"),
 ]

@@ -1,5 +1,6 @@
 """Runs a command, and turns each way that it can end into a message and an exit status."""
 
+import io
 import os
 import sys
 import warnings
@@ -16,6 +17,8 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # The last two as a shell report
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command in `arguments`, by default those of the process, and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _say("warning", str(message))
         sys.exit(_run(arguments))

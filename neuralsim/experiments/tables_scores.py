@@ -59,7 +59,8 @@ class _Confusion(RCEReport):
 
     unknown = ambiguous = 0.0
 
-    def _summary(self) -> str:
+    @property
+    def summary(self) -> str:
         return "Confusion table:"
 
 
@@ -80,8 +81,9 @@ def class_scores(
 ) -> Scores:
     """`truths` and `learned` are the held-out and the training targets, as places in the labels."""
     labels = net.labels or ()
-    confusion = np.zeros((len(labels), len(labels)), np.int64)
-    np.add.at(confusion, (truths, net.probabilities(rows).argmax(axis=1)), 1)
+    answers = net.classify(rows, True) if isinstance(net, RCENetwork) else net.classify(rows)
+    true_labels = [labels[place] for place in truths]
+    confusion = RCEReport.of(labels, true_labels, answers).confusion[:, : len(labels)]
     counts, report = confusion.sum(axis=1), _Confusion(labels, confusion)
     values = {
         "accuracy": report.accuracy,
@@ -89,7 +91,7 @@ def class_scores(
         "baseline": float(counts[np.bincount(learned).argmax()] / len(truths)),
     }
     if isinstance(net, RCENetwork):
-        return Scores(values, net.report(rows, [labels[place] for place in truths]))
+        return Scores(values, net.report(rows, true_labels))
     return Scores(values, report)
 
 

@@ -1,9 +1,11 @@
+import io
 import subprocess
 import sys
 from importlib.metadata import version
 
 import pytest
 
+import neuralsim as ns
 from neuralsim.formats import saved
 
 
@@ -56,3 +58,11 @@ def test_a_closed_pipe_ends_quietly(model, pets):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_letters_that_the_terminal_lacks_are_escaped(run, monkeypatch):
+    ns.save(ns.NeuralNetwork.layered([1, 2], labels=["blå", "rød"]), "m.json")
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr(sys, "stdout", terminal)
+    assert run("info m.json").status == 0
+    assert rb"bl\xe5" in terminal.buffer.getvalue()

@@ -22,6 +22,7 @@ def test_train_prints_scores_and_a_confusion_table(run, pets, method):
     lines = [line.split() for line in result.out.splitlines()]
     assert (result.status, result.err) == (0, "")
     assert ["accuracy", "1.0000"] in [line[:2] for line in lines]
+    assert ("unknown" in result.out.lower()) == (method == "rce")
     assert [line[:3] for line in lines[-3:-1]] == [["cat", "6", "."], ["dog", ".", "6"]]
     assert ns.load("m.json").classify([{"kg": 24, "coat": "long"}]) == ["dog"]
 
