@@ -22,7 +22,7 @@ HOPELESS_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Options:
-    rounds: int = 7
+    rounds: int = 5
     #: The UCI letter data, or None for generated data of its shape.
     letters: Path | None = None
 

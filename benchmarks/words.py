@@ -5,6 +5,7 @@ wnorwegian.
 """
 
 import argparse
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from neuralsim.experiments.results import markdown_table
 
 DICTIONARIES = Path("/usr/share/dict")
 COMMON_WORDS = 50_000
-ROUNDS = 5
+ROUNDS, SECONDS_A_TURN = 5, 0.3
 
 Classifier = Callable[[list[str]], list[Any]]
 
@@ -95,14 +96,22 @@ def speed_table(lists: ns.WordLists) -> str:
             lambda words: list(map(accurate.detector.detect_language_of, words)),
         ),
     }
-    turns = [
-        [seconds_of(partial(run, words)) for _, run in entries.values()] for _ in range(ROUNDS)
-    ]
+    turns = [[_seconds(run, words) for _, run in entries.values()] for _ in range(ROUNDS)]
     cells = [
-        [name, f"{len(words) / seconds:,.0f}", f"{test.accuracy_of(model):.1%}"]
+        [name, *(f"{len(words) / each:,.0f}" for each in seconds), f"{test.accuracy_of(model):.1%}"]
         for (name, (model, _)), seconds in zip(entries.items(), np.min(turns, axis=0), strict=True)
     ]
-    return markdown_table(["From raw strings", "Words a second", "Right"], cells)
+    header = ["From raw strings", "Words a second", "Words a CPU second", "Right"]
+    return markdown_table(header, cells)
+
+
+def _seconds(run: Classifier, words: list[str]) -> Any:
+    """The best time on the clock and on all threads together. Load barely moves the second."""
+    found, end = [], time.perf_counter() + SECONDS_A_TURN
+    while time.perf_counter() < end:
+        start = time.process_time()
+        found.append((seconds_of(partial(run, words)), time.process_time() - start))
+    return np.min(found, axis=0)
 
 
 def main() -> None:

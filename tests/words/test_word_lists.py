@@ -82,7 +82,7 @@ def test_unusable_lists_are_refused_with_the_cause(lists, message):
         ns.WordLists(lists)
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \t\n\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \t\n\n", ";\r\n", '"\n"'])
 @pytest.mark.parametrize(
     ("saved", "told"),
     [("utf-8", "utf-8"), ("utf-8-sig", "utf-8"), ("latin-1",) * 2, ("utf-16",) * 2],

@@ -5,11 +5,13 @@ from neuralsim.drawing.files import PathLike, checked_path
 from neuralsim.errors import FormatError, LimitError, MissingExtraError, SettingError
 
 MOST_BYTES = 200_000_000
+#: What a spreadsheet puts around the cells of a lone column.
+SPREADSHEET_MARKS = '",; '
 DEFAULT_LANGUAGES = {"English": "en", "Norwegian": "nb"}
 
 
 def read_words(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    """The lines of a file that has one word a line, without blank lines or surrounding space."""
+    """The words of a file that has one a line, without the space or quotes around them."""
     checks.instance("encoding", encoding, str)
     with checked_path(path).open("rb") as file:
         content = file.read(MOST_BYTES + 1)
@@ -25,7 +27,8 @@ def read_words(path: PathLike, encoding: str = "utf-8") -> list[str]:
             f"{path}: line {line} is not {encoding} text; save the list in UTF-8, or set the "
             "option encoding (such as latin-1 or utf-16)"
         ) from None
-    return list(filter(None, map(str.strip, text.splitlines())))
+    words = (line.strip().strip(SPREADSHEET_MARKS) for line in text.splitlines())
+    return list(filter(None, words))
 
 
 def default_words() -> dict[str, list[str]]:
