@@ -25,10 +25,10 @@ def demo(folder: Path, seed: int = 0) -> Iterator[str]:
 def _xor(folder: Path, seed: int) -> Iterator[str]:
     yield "XOR, on five neurons and two inputs that are wired one by one"
     net = NeuralNetwork(seed=seed)
-    a, b = net.add(NeuronInput("a")), net.add(NeuronInput("b"))
+    x1, x2 = net.add(NeuronInput("x1")), net.add(NeuronInput("x2"))
     hidden = [net.add(Neuron(f"h{i}", TanhFunction())) for i in range(1, 5)]
     out = net.add(Neuron("xor", SigmoidFunction()), output=True)
-    net.connect([a, b], hidden)
+    net.connect([x1, x2], hidden)
     net.connect(hidden, out)
 
     rows, targets = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
