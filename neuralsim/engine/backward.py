@@ -3,7 +3,23 @@
 from neuralsim.engine.bases import WEIGHTED_SUM
 from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.copying import fill, transpose
-from neuralsim.engine.forward import reads_sparse_row
+from neuralsim.engine.crew import (
+    FRAME,
+    KIND,
+    STAGE,
+    finish_task,
+    next_task,
+    part_of,
+    post,
+    takes_over,
+)
+from neuralsim.engine.forward import (
+    FORWARDS,
+    GRADIENTS,
+    block_within,
+    compute_part,
+    reads_sparse_row,
+)
 from neuralsim.engine.lanes import (
     Lanes,
     double,
@@ -82,16 +98,39 @@ def send_back(plan: Plan, work: Work, frame: int, number: int) -> None:
 @kernel
 def add_gradients(plan: Plan, work: Work, frame: int, number: int) -> None:
     """gradient of weight += signal of source * delta, and gradient of bias += delta"""
-    stage, zero = plan.stages[number], double(work.errors)
-    deltas = from_frame(work.errors, plan, work, 1)
-    for index in range(stage.first_block, stage.stop_block):
-        signals = from_frame(work.signals, plan, work, frame)
-        _add_block_gradient(plan, work, signals, deltas, plan.blocks[index])
+    for part in range(post(work.crew, GRADIENTS, frame, number)):
+        if takes_over(work.crew, part):
+            _add_gradients_of_part(plan, work, frame, number, part)
     _visit_sparse(plan, work, frame, number, True)
+
+
+@kernel
+def help_both_ways(plan: Plan, work: Work, part: int) -> None:
+    board = work.crew.board
+    while next_task(work.crew, part):
+        if board[KIND] == FORWARDS:
+            compute_part(plan, work, board[FRAME], board[STAGE], part)
+        else:
+            _add_gradients_of_part(plan, work, board[FRAME], board[STAGE], part)
+        finish_task(work.crew, part)
+
+
+@inline
+def _add_gradients_of_part(plan: Plan, work: Work, frame: int, number: int, part: int) -> None:
+    """Those of the dense blocks and the biases."""
+    stage, zero = plan.stages[number], double(work.errors)
+    first, stop = part_of(work.crew, stage, number, part)
+    signals, deltas = (
+        from_frame(work.signals, plan, work, frame),
+        from_frame(work.errors, plan, work, 1),
+    )
+    for index in range(stage.first_block, stage.stop_block):
+        block = block_within(plan.blocks[index], first, stop)
+        _add_block_gradient(plan, work, signals, deltas, block, part)
     if work.width == 1:
-        add_scaled(work.gradient[stage.first :], 1, deltas[stage.first :], stage.stop - stage.first)
+        add_scaled(work.gradient[first:], 1, deltas[first:], stop - first)
         return
-    for neuron in range(stage.first, stage.stop):
+    for neuron in range(first, stop):
         lanes = zero
         for lane in range(0, work.width, size_of(zero)):
             lanes += load(zero, deltas, neuron * work.width + lane)
@@ -100,15 +139,17 @@ def add_gradients(plan: Plan, work: Work, frame: int, number: int) -> None:
 
 @inline
 def _add_block_gradient(
-    plan: Plan, work: Work, signals: Reals, deltas: Reals, block: Block
+    plan: Plan, work: Work, signals: Reals, deltas: Reals, block: Block, part: int
 ) -> None:
     width, gradient = work.width, Matrix(work.gradient[block.cell :], block.row_step, 1)
     sources, given = signals[block.source * width :], deltas[block.target * width :]
     if width > 1:
         lanes = size_of(narrow(given))
         step = (block.targets + lanes - 1) & -lanes | lanes  # An odd multiple spreads in the cache.
-        transpose(given, width, work.counting, block.targets, width, work.spare, step)
-        by_lane = Matrix(work.spare, step, 1)
+        by_lane = Matrix(
+            work.spare[part * (len(work.spare) // work.crew.parts & -lanes) :], step, 1
+        )
+        transpose(given, width, work.counting, block.targets, width, by_lane.values, step)
         add_product(
             gradient, Matrix(sources, width, 1), by_lane, block.sources, block.targets, width
         )

@@ -1,9 +1,5 @@
 """Evaluation that leaves signals alone: many samples, each from rest."""
 
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-
-import numba
 import numpy as np
 
 from neuralsim.engine.compiler import inline, kernel
@@ -23,10 +19,11 @@ from neuralsim.engine.scratch import new_work, take_work, width_for
 from neuralsim.engine.spans import Longs, Reals
 from neuralsim.engine.streams import flow, new_stream, stream_error
 from neuralsim.engine.structs import Struct
+from neuralsim.engine.threads import share_out, thread_count
 from neuralsim.errors import NotANumberError
 from neuralsim.neurons.tables import Floats
 
-NANOSECONDS_WORTH_THREADS = 1_500_000
+NANOSECONDS_WORTH_THREADS = 200_000
 
 
 class Batch(Struct):
@@ -47,23 +44,20 @@ def evaluate_all(program: Program, rows: Rows, every_frame: bool = False) -> Flo
     batch = Batch(rows.real, order=order, every_frame=every_frame, answers=answers)
     is_direct = program.takes_directly(rows)
 
-    def evaluate_part(part: tuple[int, int]) -> None:
+    cost = samples * program.cost_of(rows, width)
+    threads = thread_count() if cost > NANOSECONDS_WORTH_THREADS and not program.calls_python else 1
+    # Several parts for each thread, so that one that starts late holds nobody up.
+    parts = max(1 + cost // NANOSECONDS_BETWEEN_INTERRUPTS, 3 * threads if threads > 1 else 1)
+    size = width * -(-samples // (parts * width)) or 1
+
+    def evaluate_part(part: int) -> None:
         work = new_work(program, width, rows) if is_direct else take_work(program, width)
-        if evaluate(program.plan, work, rows, batch, *part):
+        if evaluate(program.plan, work, rows, batch, part * size, min((part + 1) * size, samples)):
             raise batch_error(program, work, rows)
         if not is_direct:
             program.idle[width].append(work)
 
-    cost = samples * program.cost_of(rows, width)
-    is_shared = cost > NANOSECONDS_WORTH_THREADS and not program.calls_python
-    threads = numba.config.NUMBA_NUM_THREADS if is_shared else 1
-    parts = threads * (1 + cost // (threads * NANOSECONDS_BETWEEN_INTERRUPTS))
-    bounds = [*range(0, samples, width * -(-samples // (parts * width)) or 1), samples]
-    if threads > 1 and len(bounds) > 2:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(evaluate_part, pairwise(bounds)))
-    else:
-        list(map(evaluate_part, pairwise(bounds)))
+    share_out(evaluate_part, -(-samples // size), threads)
     return answers
 
 

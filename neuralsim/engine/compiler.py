@@ -11,8 +11,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event, types
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 from neuralsim.engine.passes import EntryCompiler, InnerCompiler
 
@@ -49,7 +51,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
                 dispatcher = numba.jit(
                     function, nogil=True, pipeline_class=EntryCompiler, **OPTIONS
                 )
-                cache_on_disk(dispatcher)
+                cache_on_disk(dispatcher, function)
                 self._entries[key] = dispatcher.compile(signature)
         return self._entries[key]
 
@@ -81,9 +83,17 @@ def named_for_cache(function: Any, description: str) -> FunctionType:
     return copy
 
 
-def cache_on_disk(compiled: Any) -> None:
+class _DiskCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it can compile, which takes longer than most scripts.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def cache_on_disk(compiled: Any, function: FunctionType) -> None:
     with contextlib.suppress(RuntimeError):  # No folder is writable, so every run compiles.
-        compiled.enable_caching()
+        compiled._cache = _DiskCache(function)
 
 
 def digest(content: bytes) -> str:

@@ -3,6 +3,7 @@
 from neuralsim.engine.bases import find_sums
 from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.copying import copy, fill
+from neuralsim.engine.crew import FRAME, STAGE, finish_task, next_task, part_of, post, takes_over
 from neuralsim.engine.lanes import double, single
 from neuralsim.engine.layout import Block, Group
 from neuralsim.engine.matrices import Matrix, add_product, add_scaled, add_vector_product
@@ -11,23 +12,56 @@ from neuralsim.engine.plan import RAISED, Plan, Work, from_frame, report
 from neuralsim.engine.routines import call_routine
 from neuralsim.engine.spans import Reals
 
+FORWARDS, GRADIENTS = range(2)  # the kinds of task that a crew shares
+
 
 @kernel
 def compute_frame(plan: Plan, work: Work, frame: int) -> None:
     """Find the signals of `frame + 1` in `work`, given its inputs and the frame before."""
-    signals = from_frame(work.signals, plan, work, frame)
-    current = from_frame(signals, plan, work, 1)
-    slopes = from_frame(work.slopes, plan, work, frame + 1)
+    current = from_frame(work.signals, plan, work, frame + 1)
     for number in range(len(plan.stages)):
-        stage = plan.stages[number]
-        for index in range(stage.first_group, stage.stop_group):
-            _start_sums(plan, work, signals, plan.groups[index])
-        for index in range(stage.first_block, stage.stop_block):
-            _add_block(plan, work, signals, plan.blocks[index])
-        for index in range(stage.first_group, stage.stop_group):
-            _activate(plan, work, current, slopes, index)
+        if number:
+            for part in range(post(work.crew, FORWARDS, frame, number)):
+                if takes_over(work.crew, part):
+                    compute_part(plan, work, frame, number, part)
         for clamp in range(plan.clamp_starts[number], plan.clamp_starts[number + 1]):
             fill(current[plan.clamped[clamp] * work.width :], plan.clamp_values[clamp], work.width)
+
+
+@kernel
+def help_forwards(plan: Plan, work: Work, part: int) -> None:
+    while next_task(work.crew, part):
+        compute_part(plan, work, work.crew.board[FRAME], work.crew.board[STAGE], part)
+        finish_task(work.crew, part)
+
+
+@inline
+def compute_part(plan: Plan, work: Work, frame: int, number: int, part: int) -> None:
+    """signal = activation(sum), for a stage or for one thread's part of it."""
+    stage, signals = plan.stages[number], from_frame(work.signals, plan, work, frame)
+    first, stop = part_of(work.crew, stage, number, part)
+    for index in range(stage.first_group, stage.stop_group):
+        _start_sums(plan, work, signals, group_within(plan.groups[index], first, stop))
+    for index in range(stage.first_block, stage.stop_block):
+        _add_block(plan, work, signals, block_within(plan.blocks[index], first, stop))
+    for index in range(stage.first_group, stage.stop_group):
+        _activate(
+            plan, work, frame, group_within(plan.groups[index], first, stop), plan.varies[index]
+        )
+
+
+@inline
+def group_within(group: Group, first: int, stop: int) -> Group:
+    first = max(first, group.first)
+    return Group(first, max(first, min(stop, group.stop)), group.basis, group.kind)
+
+
+@inline
+def block_within(block: Block, first: int, stop: int) -> Block:
+    skipped = min(max(first - block.target, 0), block.targets)
+    targets = max(min(stop - block.target, block.targets) - skipped, 0)
+    target, cell = block.target + skipped, block.cell + skipped
+    return Block(block.source, block.sources, target, targets, cell, block.row_step)
 
 
 @inline
@@ -67,8 +101,9 @@ def reads_sparse_row(plan: Plan, work: Work, block: Block) -> bool:
 
 
 @inline
-def _activate(plan: Plan, work: Work, signals: Reals, slopes: Reals, index: int) -> None:
-    group, width, varies = plan.groups[index], work.width, plan.varies[index]
+def _activate(plan: Plan, work: Work, frame: int, group: Group, varies: int) -> None:
+    signals, width = from_frame(work.signals, plan, work, frame + 1), work.width
+    slopes = from_frame(work.slopes, plan, work, frame + 1)
     # A routine takes one set of attributes for all its sums, or one for each.
     neurons = 1 if varies and width > 1 else group.stop - group.first
     neuron, count = group.first, neurons * width

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralsim.engine.compiler import inline
+from neuralsim.engine.crew import Crew
 from neuralsim.engine.lanes import Lanes, size_of
 from neuralsim.engine.layout import Block, Group, Stage
 from neuralsim.engine.spans import Bytes, Doubles, Ints, Longs, Reals
@@ -88,13 +89,14 @@ class Work(Struct):
     errors: Reals  # [previous and current frame, position, lane]; they become the deltas
     pulls: Reals  # [frame, output, lane]: the slope of the loss at each output
     gradient: Reals  # by cell
-    spare: Reals
+    spare: Reals  # an equal share for each part of the crew
     counting: Longs  # 0, 1, 2 and so on
     samples: Longs  # by lane, and then the longest of them
     rows: Longs  # by lane: the input row of this frame
     steps: Longs  # by lane: the frame's number in its sample
     is_live: Bytes  # by lane: whether it has a sample of its own, or only repeats the longest
     sparse: Rows  # if it has any rows, dense blocks read them directly, past the input signals
+    crew: Crew
     trouble: Longs  # what stopped the kernel, at which position, in which sample
     troubled_sum: Doubles
 

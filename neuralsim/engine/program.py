@@ -27,8 +27,10 @@ class Program:
     def __init__(self, wiring: Wiring, layout: Layout, seed: int, has_slopes: bool) -> None:
         self.wiring, self.layout, self.dtype = wiring, layout, layout.dtype
         self.version, self.edits, self.clamps = -1, edits.count, wiring.clamps
-        #: Idle work areas and prepared calls, by purpose. Whoever pops one has it to itself.
-        self.idle: defaultdict[object, list[Any]] = defaultdict(list)
+        #: Work areas by width, and prepared calls. Whoever pops one has it to itself.
+        self.idle: defaultdict[int, list[Work]] = defaultdict(list)
+        self.idle_ports: list[Any] = []
+        self.stepping_port: Any = None
         self.activations = wiring.neurons.activation[layout.slots]
         clamps = sorted((layout.position[slot], value) for slot, value in wiring.clamps.items())
         clamped = np.array([position for position, _ in clamps], np.int64)
@@ -42,6 +44,7 @@ class Program:
             clamp_values=np.array([value for _, value in clamps], self.dtype),
         )
         self.calls_python = any(routine.obstacle for routine in self.routines)
+        self.takes_plain_vectors = not (layout.has_delays or self.calls_python)
         self.readings = [routine.reading for routine in self.routines if routine.reading]
         #: Roughly the nanoseconds that one frame of one sample takes alone.
         self.cost: int = (

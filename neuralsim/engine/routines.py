@@ -62,7 +62,7 @@ def compile_routine(
     function = named_for_cache(rebound(_routine, _loop=_loop_over(self_type, entries, x)), tag)
     options = {name: OPTIONS[name] for name in ("_nrt", "error_model")}
     routine = CFunc(function, (arguments, long), locals={}, options=options)
-    cache_on_disk(routine)
+    cache_on_disk(routine, function)
     routine.compile()
     return routine
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from neuralsim.engine.crew import ALONE, COST_OF_SPARSE, SMALLEST_SHARE, Crew
 from neuralsim.engine.lanes import buffer, lane_count, padded
 from neuralsim.engine.plan import NO_LONGS, NO_ROWS, Rows, Work
 from neuralsim.engine.program import Program
@@ -32,7 +33,14 @@ def take_work(program: Program, width: int) -> Work:
     return work
 
 
-def new_work(program: Program, width: int, rows: Rows | None = None, frames: int = 0) -> Work:
+def crew_for(program: Program, width: int) -> Crew:
+    is_small = program.cost * max(width, 4) < 2 * SMALLEST_SHARE // COST_OF_SPARSE
+    return ALONE if is_small or program.calls_python else Crew.of(program.layout, width)
+
+
+def new_work(
+    program: Program, width: int, rows: Rows | None = None, frames: int = 0, crew: Crew = ALONE
+) -> Work:
     """Scratch to evaluate in or, given a number of frames to keep, to learn in."""
     layout, dtype = program.layout, program.dtype
     area = layout.size * width
@@ -49,7 +57,7 @@ def new_work(program: Program, width: int, rows: Rows | None = None, frames: int
             "sums": area,
             "errors": 2 * area,
             "pulls": frames * len(layout.outputs) * width,
-            "spare": max(widest + lane_count(dtype), most_factors) * width,
+            "spare": max(widest + lane_count(dtype), most_factors) * width * crew.parts,
         }
         parts |= {name: buffer(size, dtype) for name, size in sizes.items()}
         parts["counting"] = np.arange(widest)
@@ -63,6 +71,7 @@ def new_work(program: Program, width: int, rows: Rows | None = None, frames: int
         steps=steps,
         is_live=np.zeros(width, np.uint8),
         sparse=rows if rows is not None and program.takes_directly(rows) else NO_ROWS[dtype],
+        crew=crew,
         trouble=trouble,
         troubled_sum=np.zeros(1),
     )

@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.copying import are_finite, copy, copy_flushed
 from neuralsim.engine.feeding import check_inputs, load_inputs
-from neuralsim.engine.forward import compute_frame
+from neuralsim.engine.forward import compute_frame, help_forwards
 from neuralsim.engine.plan import BAD_INPUT, NOT_A_NUMBER, RAISED, Plan, Rows, Work, report
 from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
-from neuralsim.engine.scratch import take_work
+from neuralsim.engine.scratch import crew_for, take_work
 from neuralsim.engine.spans import Doubles, Longs, Reals
 from neuralsim.engine.structs import Struct
 from neuralsim.errors import DataError, NotANumberError
 from neuralsim.neurons.tables import Floats
 
+NANOSECONDS_WORTH_THREADS = 4_000_000
 # A state that repeats this closely, measured against its last change, is not just dying down.
 REPEAT_WITHIN = 1e-7
 
@@ -58,13 +59,16 @@ def new_stream(
 
 def flow(program: Program, stream: Stream, rows: Rows, steps: int) -> int:
     """Take `steps` steps, unless the stream settles first, and return how many it took."""
-    work = take_work(program, 1)
+    work = idle = take_work(program, 1)
+    if steps * program.cost > NANOSECONDS_WORTH_THREADS:
+        work = idle.replace(crew=crew_for(program, 1))
     chunk, done = max(1, NANOSECONDS_BETWEEN_INTERRUPTS // program.cost), 0
-    while done < steps and not stream.outcome[1]:
-        done = advance(program.plan, work, rows, stream, done, min(done + chunk, steps))
-        if work.trouble[0]:
-            raise stream_error(program, work, f" after {done:,} steps" if steps > 1 else "")
-    program.idle[1].append(work)
+    with work.crew.at_work(help_forwards, program.plan, work):
+        while done < steps and not stream.outcome[1]:
+            done = advance(program.plan, work, rows, stream, done, min(done + chunk, steps))
+            if work.trouble[0]:
+                raise stream_error(program, work, f" after {done:,} steps" if steps > 1 else "")
+    program.idle[1].append(idle)
     return done
 
 

@@ -23,6 +23,10 @@ def is_sparse(data: object) -> bool:
     return hasattr(data, "tocsr")  # Asking SciPy would mean importing it.
 
 
+def is_masked(data: Any) -> bool:
+    return isinstance(data, np.ndarray) and hasattr(data, "mask")
+
+
 def is_many(data: object) -> bool:
     """Whether it holds other things. A string counts as one thing."""
     return (
@@ -53,7 +57,7 @@ class Columns:
         """[rows, neurons] as an array or a CSR matrix. It may still hold NaN or infinity."""
         if is_sparse(data):
             return self._sparse_matrix(data, place)
-        if isinstance(data, np.ma.MaskedArray):
+        if is_masked(data):
             data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
         try:
             array = np.asarray(data)

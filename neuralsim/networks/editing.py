@@ -1,9 +1,8 @@
 """The half of NeuralNetwork that holds neurons and connections and edits them."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -19,6 +18,9 @@ from neuralsim.neurons.neuron import Neuron, NeuronInput, Node, checked_name
 from neuralsim.neurons.tables import Floats
 from neuralsim.neurons.wiring import NodeLike, Nodes, Wiring
 from neuralsim.transformers.transformer import Transformer
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 N = TypeVar("N", bound=Node)
 
@@ -97,7 +99,7 @@ class EditableNetwork:
         return tuple(self._layers.values())
 
     @property
-    def graph(self) -> nx.DiGraph:
+    def graph(self) -> "nx.DiGraph":
         """A live, read-only networkx graph whose nodes are the neuron objects."""
         return self._wiring.graph.view()
 

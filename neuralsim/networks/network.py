@@ -61,18 +61,17 @@ class NeuralNetwork(SteppingNetwork):
     def __call__(self, sample: Any) -> Floats:
         """The outputs for one sample, by frames from rest. The signals are left alone."""
         program = self._engine.program(FRAMES)
-        if self._transformer is None and not program.layout.has_delays and not program.calls_python:
-            ports = program.idle["call"]
+        if program.takes_plain_vectors and self._transformer is None:
             try:
-                port: Port = ports.pop()
+                port: Port = program.idle_ports.pop()
             except IndexError:
                 port = Port(program)
-            if port.accepts(sample) and not port.run():
+            if not port.accepts(sample):
+                program.idle_ports.append(port)
+            elif not port.run():  # If it fails, the long way round says why.
                 outputs: Floats = port.outputs.copy()
-                ports.append(port)
+                program.idle_ports.append(port)
                 return outputs
-            if not port.work.trouble[0]:
-                ports.append(port)
         return _evaluate(program, one_sample(self, sample, program.layout.has_delays)).ravel()
 
     def forward(self, samples: Any, every_frame: bool = False) -> Any:

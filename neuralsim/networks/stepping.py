@@ -156,10 +156,9 @@ class SteppingNetwork(EditableNetwork):
     def _step_quickly(self, purpose: int, x: Any) -> Floats | None:
         """The outputs for a plain vector. For anything else None, and nothing has changed."""
         program = self._engine.program(purpose)
-        ports = program.idle["step"]
-        if not ports:
-            ports.append(Port(program, (self._wiring.neurons.signal, self._clock)))
-        port: Port = ports[0]
+        port: Port | None = program.stepping_port
+        if port is None:
+            port = program.stepping_port = Port(program, (self._wiring.neurons.signal, self._clock))
         if x is None:
             done = port.run_held()
         elif self._transformer is None and port.accepts(x):
@@ -168,9 +167,9 @@ class SteppingNetwork(EditableNetwork):
             return None
         if done:
             return port.outputs.copy()
-        if program.calls_python and port.has_raised():  # A second try might not raise again.
-            raise program.exception(ports.pop().work)
-        ports.clear()
+        program.stepping_port = None
+        if port.has_raised():  # A second try might not raise again.
+            raise program.exception(port.work)
         return None
 
     def _held_or(self, x: Any) -> Rows:

@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
-import networkx as nx
-
 from neuralsim.errors import ArgumentTypeError
 from neuralsim.neurons.connection import Connection
 
 if TYPE_CHECKING:
+    import networkx as nx
+
     from neuralsim.neurons.neuron import Node
     from neuralsim.neurons.wiring import Wiring
+
+
+def networkx() -> Any:
+    """The module, imported on first use, since many scripts end without asking it anything."""
+    import networkx
+
+    return networkx
 
 
 class EdgeData(Mapping[str, Any]):
@@ -58,7 +65,7 @@ class LazyGraph:
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._graph = nx.DiGraph()
+        self._graph = networkx().DiGraph()
         self._neurons_entered = 0
         self._connections_entered = 0
         self._view: nx.DiGraph | None = None

@@ -1,11 +1,12 @@
 """Questions about loops and reach, answered by networkx."""
 
 from collections.abc import Iterable
+from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from neuralsim.errors import CycleError
+from neuralsim.neurons.graph import networkx
 from neuralsim.neurons.tables import Flags, Indices
 from neuralsim.neurons.wiring import Wiring
 
@@ -17,14 +18,16 @@ def connections_on_unmarked_cycles(wiring: Wiring) -> Indices:
     table = wiring.connections
     slots = (table.alive & ~table.delayed).nonzero()[0]
     component = np.zeros(wiring.neurons.used, np.intp)
-    for number, members in enumerate(nx.strongly_connected_components(_graph(wiring, slots))):
+    for number, members in enumerate(
+        networkx().strongly_connected_components(_graph(wiring, slots))
+    ):
         component[list(members)] = number
     on_cycles: Indices = slots[component[table.source[slots]] == component[table.target[slots]]]
     return on_cycles
 
 
 def unmarked_cycle_error(wiring: Wiring) -> CycleError:
-    cycle = nx.find_cycle(_graph(wiring, connections_on_unmarked_cycles(wiring)))
+    cycle = networkx().find_cycle(_graph(wiring, connections_on_unmarked_cycles(wiring)))
     names = [repr(wiring.name_of(source)) for source, _ in cycle]
     if len(names) > MOST_NAMES_IN_A_CYCLE:
         names[MOST_NAMES_IN_A_CYCLE:] = ["..."]
@@ -44,17 +47,17 @@ def upstream(wiring: Wiring, slots: Iterable[int]) -> Flags:
     return _reached(wiring, _graph(wiring, wiring.connections.slots()).reverse(copy=False), slots)
 
 
-def _reached(wiring: Wiring, graph: nx.DiGraph, slots: Iterable[int]) -> Flags:
+def _reached(wiring: Wiring, graph: Any, slots: Iterable[int]) -> Flags:
     reached = np.zeros(wiring.neurons.used, bool)
-    for layer in nx.bfs_layers(graph, list(slots)):
+    for layer in networkx().bfs_layers(graph, list(slots)):
         reached[layer] = True
     return reached
 
 
-def _graph(wiring: Wiring, slots: Indices) -> nx.DiGraph:
+def _graph(wiring: Wiring, slots: Indices) -> Any:
     """All neuron slots, joined by the given connections."""
     table = wiring.connections
-    graph = nx.empty_graph(wiring.neurons.used, nx.DiGraph)
+    graph = networkx().empty_graph(wiring.neurons.used, networkx().DiGraph)
     ends = table.source[slots].tolist(), table.target[slots].tolist()
     graph.add_edges_from(zip(*ends, strict=True))
     return graph

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from neuralsim.engine.backward import help_both_ways
 from neuralsim.engine.compiler import kernel, rebound
 from neuralsim.engine.copying import are_finite
 from neuralsim.engine.program import Program
@@ -123,7 +124,9 @@ class Descent:
         return reached, float(job.loss[0])
 
     def _advance(self, first: int, stop: int, end: int) -> int:
-        return self._learn(self.job, self.rule, self.mode, self.batch, end, first, stop)
+        job = self.job
+        with job.work.crew.at_work(help_both_ways, job.plan, job.work):
+            return self._learn(job, self.rule, self.mode, self.batch, end, first, stop)
 
     def _restore(self) -> None:
         for saved, values in zip(self._saved, self._state, strict=True):

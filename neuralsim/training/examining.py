@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from neuralsim.engine.backward import AT_SIGNALS, AT_SUMS
+from neuralsim.engine.backward import AT_SIGNALS, AT_SUMS, help_both_ways
+from neuralsim.engine.crew import ALONE
 from neuralsim.engine.plan import Plan, Rows
 from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
-from neuralsim.engine.scratch import new_work, width_for
+from neuralsim.engine.scratch import crew_for, new_work, width_for
 from neuralsim.errors import LimitError
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.learning import Job, measure
@@ -35,10 +36,12 @@ def new_job(
             f"{program.layout.size:,} neurons; set the trainer's truncation"
         )
     width = width_for(program, rows, min(batch, len(lesson)), window)
+    # One lane is written in whole registers, in which two threads could meet.
+    crew = crew_for(program, width) if width > 1 else ALONE
     return Job(
         program.dtype,
         plan=program.plan,
-        work=new_work(program, width, rows, window),
+        work=new_work(program, width, rows, window, crew),
         rows=rows,
         key=lesson.key(width, program.dtype, emphases),
         order=np.arange(len(lesson)),
@@ -68,7 +71,8 @@ class Examiner:
             self._chunk = places_between_interrupts(program, self.job)
         loss = 0.0
         for place in range(first, stop, self._chunk):
-            loss += measure(self.job, place, min(place + self._chunk, stop))
+            with self.job.work.crew.at_work(help_both_ways, self.job.plan, self.job.work):
+                loss += measure(self.job, place, min(place + self._chunk, stop))
             if self.job.work.trouble[0]:
                 self._plan = None
                 raise program.exception(self.job.work)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from neuralsim import checks
 from neuralsim.errors import ArgumentTypeError, DataError, ShapeError
 from neuralsim.markers import NO_TARGET
-from neuralsim.networks.arrays import Columns, Place, is_many, is_sparse, row_number
+from neuralsim.networks.arrays import Columns, Place, is_many, is_masked, is_sparse, row_number
 from neuralsim.networks.labels import plain_label, sorted_labels
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.readout import require_outputs_for
@@ -42,7 +42,7 @@ def read_targets(
             f"got {checks.counted(len(samples), 'sample')} "
             f"but {checks.counted(len(items), 'target')}"
         )
-    if isinstance(items, np.ma.MaskedArray):
+    if is_masked(items):
         items = np.where(np.ma.getmaskarray(items), np.array(NO_TARGET), items.data.astype(object))
     items = np.asarray(items) if hasattr(items, "__array__") else items
     every_frame = len(samples.offsets) > 0 and _is_by_frame(items, len(net.outputs))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 
+import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -291,3 +292,19 @@ def test_labels_may_be_given_for_each_frame():
     echoes = [[ns.NO_TARGET, *("up" if bit > 0 else "down" for bit in each[:-1])] for each in bits]
     assert ns.BackPropagationTrainer(net).train(bits, echoes, until_accuracy=1).converged
     assert net.classify([[[1], [-1]], [[-1], [1]]]) == ["up", "down"]
+
+
+@pytest.mark.parametrize("optimizer", [ns.SGD(0.01), ns.Adam()], ids=repr)
+def test_threads_change_no_bit_of_a_training_or_a_run(optimizer, monkeypatch):
+    rows, results = RNG.normal(size=(300, 200)), []
+    for threads in (1, 2, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        net = ns.NeuralNetwork.layered([200, 1500, 250, 3], seed=0)
+        for neuron in net.hidden[::7]:
+            neuron.activation = ns.SigmoidFunction()
+        net.connect(net.inputs[:3], net.hidden[-3:], pattern="one_to_one")
+        ns.BackPropagationTrainer(net, optimizer, batch_size=50).epoch(rows, rows[:, :3])
+        net.connect(net.hidden[:900], net.hidden[:900])
+        results.append(np.append(net.parameters(), net.run(rows)))
+    assert_array_equal(results[0], results[1])
+    assert_array_equal(results[0], results[2])
