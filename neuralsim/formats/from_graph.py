@@ -175,7 +175,7 @@ def _with_roles(
 def _draw_weights(net: NeuralNetwork, slots: Any) -> None:
     wiring, table = net._wiring, net._wiring.connections
     ends = table.source[slots], table.target[slots]
-    weights = connecting._random_weights(wiring, *ends, (len(slots),), net._rng)
+    weights = connecting.random_weights(wiring, *ends, (len(slots),), net._rng)
     wiring.set_connection("weight", slots, weights)
 
 

@@ -47,7 +47,7 @@ def connect(
     is_frozen = is_gate if frozen is None else checks.flag("frozen", frozen)
 
     if weight is None:
-        weights = np.where(is_gate, 1.0, _random_weights(wiring, starts, ends, shape, rng))
+        weights = np.where(is_gate, 1.0, random_weights(wiring, starts, ends, shape, rng))
     else:
         weights = _given_weights(wiring, weight, shape)
     return wiring.link(starts, ends, weights, is_frozen, is_delayed)
@@ -89,7 +89,7 @@ def require_new(wiring: Wiring, sources: Indices, targets: Indices, may_repeat: 
                 )
 
 
-def _random_weights(
+def random_weights(
     wiring: Wiring,
     sources: Indices,
     targets: Indices,

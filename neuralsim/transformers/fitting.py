@@ -95,7 +95,7 @@ def _number_column(name: str, numbers: Numbers, kind: str, settings: Settings) -
     if kind == "number" and settings.scaling != "none" and (codes := _codes(known)):
         missing += codes
         known = known[~np.isin(known, codes)]
-    center, scale = _scaling(known, settings.scaling)
+    center, scale = center_and_scale(known, settings.scaling)
     return NumberColumn(
         name,
         kind,
@@ -136,7 +136,7 @@ def _mean_and_spread(numbers: Numbers) -> tuple[float, float]:
     return float(np.ldexp(near_one.mean(), exponent)), float(np.ldexp(near_one.std(), exponent))
 
 
-def _scaling(numbers: Numbers, scaling: str) -> tuple[float, float]:
+def center_and_scale(numbers: Numbers, scaling: str) -> tuple[float, float]:
     if scaling == "none":
         return 0.0, 1.0
     mean, spread = _mean_and_spread(numbers)

@@ -18,7 +18,7 @@ from neuralsim.transformers.columns import (
     spelled_alike,
     state_of,
 )
-from neuralsim.transformers.fitting import Settings, _scaling, fit_column
+from neuralsim.transformers.fitting import Settings, center_and_scale, fit_column
 from neuralsim.transformers.rows import Cells, Columns, columns_of, columns_of_row
 from neuralsim.transformers.transformer import CheckedTransformer
 
@@ -149,7 +149,7 @@ class TableTransformer(CheckedTransformer):
         transformer = cls()
         given = default_names(len(table.cells)) if names is None else list(names)
         for name, cells in zip(given, table.cells, strict=True):
-            center, scale = _scaling(cells.astype(np.float64), "standard")
+            center, scale = center_and_scale(cells.astype(np.float64), "standard")
             transformer.columns.append(
                 NumberColumn(name, "number", center, scale, center, False, (), ())
             )
