@@ -29,7 +29,7 @@ from neuralsim.workbench.learners import (
 )
 from neuralsim.workbench.sources import TABLE, Sources
 
-MOST_LAYERS, WIDEST_LAYER = 5, 128
+MOST_LAYERS, WIDEST_LAYER, MOST_LEARNING_RATE = 5, 128, 10
 DISTANCES_BY_NAME = {type(each).__name__.removesuffix("Distance"): each for each in DISTANCES}
 # A radius that suits the square would leave most of a table unknown, and tables are often sorted.
 _FOR_TABLES = Settings(hidden=(32,), max_radius=math.inf, order="shuffled")
@@ -95,7 +95,10 @@ class TrainBench(Bench[TrainSnapshot]):
     def change(self, name: str, value: Any) -> None:
         settings = replace(self.settings, **{name: value})
         RCENetwork(rate=settings.rate, max_radius=settings.max_radius)  # It checks them.
-        checks.positive("the learning rate", settings.learning_rate)
+        if checks.positive("the learning rate", settings.learning_rate) > MOST_LEARNING_RATE:
+            raise SettingError(
+                f"the learning rate can be at most {MOST_LEARNING_RATE}, not {value:g}"
+            )
         self.settings = settings
         if name == "learning_rate" and self._learner is not None:
             self._learner.settings = settings

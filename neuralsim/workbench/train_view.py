@@ -86,7 +86,6 @@ class TrainView(View[TrainBench]):
             self._slider.props["max"] = snapshot.replay[1]
             self._slider.set_value(snapshot.replay[0])
         self._is_started = snapshot.is_started
-        self.show_running()
 
     def show_running(self) -> None:
         idle = "Resume" if self._is_started else "Train"

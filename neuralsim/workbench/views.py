@@ -59,6 +59,7 @@ class View(ABC, Generic[B]):
             with self.root:
                 if snapshot is not None:
                     self.show(snapshot, error is not None)
+                self.show_running()
                 if error is not None:
                     report(error)
         return error is None

@@ -69,7 +69,6 @@ class WireView(View[WireBench]):
         self._status.set_text(snapshot.status)
         self._undo.set_enabled(snapshot.can_undo)
         self._redo.set_enabled(snapshot.can_redo)
-        self.show_running()
 
     def show_running(self) -> None:
         relabel(self._run, *(("Stop", "pause") if self.bench.running else ("Run", "play_arrow")))

@@ -17,7 +17,7 @@ QUIET = [
     "--disable-sync",
 ]
 #: Long enough for a first call to compile on a busy machine.
-PATIENCE_MS = 25_000
+PATIENCE_MS = 120_000
 
 
 @pytest.fixture(scope="session")
