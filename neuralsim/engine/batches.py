@@ -15,7 +15,7 @@ from neuralsim.engine.plan import (
     report,
 )
 from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
-from neuralsim.engine.scratch import new_work, take_work, width_for
+from neuralsim.engine.scratch import reading, take_work, width_for
 from neuralsim.engine.spans import Longs, Reals
 from neuralsim.engine.streams import flow, new_stream, stream_error
 from neuralsim.engine.structs import Struct
@@ -42,7 +42,6 @@ def evaluate_all(program: Program, rows: Rows, every_frame: bool = False) -> Flo
     # Sequences that share the lanes all take as long as the longest.
     order = rows.lengths.argsort() if len(rows.offsets) and width > 1 else NO_LONGS
     batch = Batch(rows.real, order=order, every_frame=every_frame, answers=answers)
-    is_direct = program.takes_directly(rows)
 
     cost = samples * program.cost_of(rows, width)
     threads = thread_count() if cost > NANOSECONDS_WORTH_THREADS and not program.calls_python else 1
@@ -51,11 +50,11 @@ def evaluate_all(program: Program, rows: Rows, every_frame: bool = False) -> Flo
     size = width * -(-samples // (parts * width)) or 1
 
     def evaluate_part(part: int) -> None:
-        work = new_work(program, width, rows) if is_direct else take_work(program, width)
+        idle = take_work(program, width)
+        work = reading(program, idle, rows)
         if evaluate(program.plan, work, rows, batch, part * size, min((part + 1) * size, samples)):
             raise batch_error(program, work, rows)
-        if not is_direct:
-            program.idle[width].append(work)
+        program.idle[width].append(idle)
 
     share_out(evaluate_part, -(-samples // size), threads)
     return answers

@@ -38,9 +38,7 @@ def crew_for(program: Program, width: int) -> Crew:
     return ALONE if is_small or program.calls_python else Crew.of(program.layout, width)
 
 
-def new_work(
-    program: Program, width: int, rows: Rows | None = None, frames: int = 0, crew: Crew = ALONE
-) -> Work:
+def new_work(program: Program, width: int, frames: int = 0, crew: Crew = ALONE) -> Work:
     """Scratch to evaluate in or, given a number of frames to keep, to learn in."""
     layout, dtype = program.layout, program.dtype
     area = layout.size * width
@@ -70,8 +68,13 @@ def new_work(
         rows=row_numbers,
         steps=steps,
         is_live=np.zeros(width, np.uint8),
-        sparse=rows if rows is not None and program.takes_directly(rows) else NO_ROWS[dtype],
+        sparse=NO_ROWS[dtype],
         crew=crew,
         trouble=trouble,
         troubled_sum=np.zeros(1),
     )
+
+
+def reading(program: Program, work: Work, rows: Rows) -> Work:
+    """The same scratch, set to read sparse rows directly where it can."""
+    return work.replace(sparse=rows) if program.takes_directly(rows) else work

@@ -202,10 +202,9 @@ class EditableNetwork:
         node = self._wiring.find(neuron)
         self._wiring.remove(node)
         for layer in self.layers:
-            if node in layer._neurons:
-                layer._neurons.remove(node)
-                if not layer:
-                    del self._layers[layer.name]
+            layer._discard(node)
+            if not layer:
+                del self._layers[layer.name]
 
     def delay_cycles(self) -> Sequence[Connection]:
         """Mark every connection on a loop without a delay as delayed, and return them."""

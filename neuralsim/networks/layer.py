@@ -1,7 +1,8 @@
 """Named groups of neurons."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, TypeVar, overload
+from functools import cached_property
+from typing import Any, Generic, TypeVar, overload
 
 from neuralsim import checks
 from neuralsim.neurons.neuron import Node
@@ -14,10 +15,22 @@ class Layer(Sequence[N], Generic[N]):
 
     def __init__(self, name: str, neurons: Iterable[N]) -> None:
         self.name = name
-        self._neurons = list(neurons)
+        self._members = dict.fromkeys(neurons)
+
+    @cached_property
+    def _neurons(self) -> list[N]:
+        return list(self._members)
+
+    def _discard(self, neuron: Any) -> None:
+        if neuron in self:
+            del self._members[neuron]
+            vars(self).pop("_neurons", None)
+
+    def __contains__(self, neuron: object) -> bool:
+        return isinstance(neuron, Node) and neuron in self._members
 
     def __len__(self) -> int:
-        return len(self._neurons)
+        return len(self._members)
 
     def __iter__(self) -> Iterator[N]:
         return iter(self._neurons)

@@ -61,7 +61,9 @@ class NeuralNetwork(SteppingNetwork):
     def __call__(self, sample: Any) -> Floats:
         """The outputs for one sample, by frames from rest. The signals are left alone."""
         program = self._engine.program(FRAMES)
-        if program.takes_plain_vectors and self._transformer is None:
+        if self._transformer is not None:
+            sample = self._transformer.transform(sample)
+        if program.takes_plain_vectors:
             try:
                 port: Port = program.idle_ports.pop()
             except IndexError:

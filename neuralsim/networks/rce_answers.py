@@ -15,7 +15,7 @@ from neuralsim.markers import AMBIGUOUS, UNKNOWN
 from neuralsim.networks.rce_kernels import firing, tile_size, votes_for
 from neuralsim.networks.rce_spheres import Spheres, as_seen, spheres_of
 from neuralsim.networks.rce_wiring import class_labels
-from neuralsim.networks.samples import many_samples, one_sample
+from neuralsim.networks.samples import many_samples, one_sample, transformed
 from neuralsim.networks.stepping import SteppingNetwork
 from neuralsim.neurons.tables import Flags, Floats, Indices
 
@@ -33,7 +33,7 @@ def rows_of(net: SteppingNetwork, samples: Any) -> Any:
 
 def row_of(net: SteppingNetwork, sample: Any) -> Any:
     _require_vector_inputs(net)
-    return one_sample(net, sample, False).checked().matrix
+    return one_sample(net, transformed(net, sample), False).checked().matrix
 
 
 def answers_of(net: SteppingNetwork, codes: Indices) -> list[Any]:

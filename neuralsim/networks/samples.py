@@ -92,8 +92,7 @@ def numeric_samples(net: EditableNetwork, data: Any, are_sequences: bool) -> Sam
     return Samples(columns, data)
 
 
-def one_sample(net: EditableNetwork, item: Any, is_sequence: bool) -> Samples:
-    data = _transformed(net, item)
+def one_sample(net: EditableNetwork, data: Any, is_sequence: bool) -> Samples:
     if not is_sequence:
         return _vector(net, data, f"{NEEDS_VECTORS}; use forward for many")
     if depth_of(data) < 2 and not isinstance(data, str):
@@ -101,8 +100,8 @@ def one_sample(net: EditableNetwork, item: Any, is_sequence: bool) -> Samples:
     return _sequences(_columns(net), [data], 3)
 
 
-def one_vector(net: EditableNetwork, item: Any) -> Samples:
-    return _vector(net, _transformed(net, item), "a step takes one vector; use run for many")
+def one_vector(net: EditableNetwork, data: Any) -> Samples:
+    return _vector(net, data, "a step takes one vector; use run for many")
 
 
 def frames(net: EditableNetwork, inputs: Any, is_one_item: bool) -> tuple[Samples, bool]:
@@ -143,7 +142,7 @@ def _columns(net: EditableNetwork) -> Columns:
     return Columns("input", net.inputs, net.dtype)
 
 
-def _transformed(net: EditableNetwork, item: Any) -> Any:
+def transformed(net: EditableNetwork, item: Any) -> Any:
     return item if net.transformer is None else net.transformer.transform(item)
 
 

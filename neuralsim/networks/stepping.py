@@ -101,6 +101,8 @@ class SteppingNetwork(EditableNetwork):
 
         `x` sets the inputs, which hold until they are set again.
         """
+        if x is not None and self._transformer is not None:
+            x = self._transformer.transform(x)
         outputs = self._step_quickly(STEPS, x)
         if outputs is None:
             program = self._engine.program(STEPS)
@@ -135,7 +137,8 @@ class SteppingNetwork(EditableNetwork):
         with self._stream(
             program, None, outputs, checks.within("tolerance", tolerance, 0)
         ) as stream:
-            steps = flow(program, stream, self._held_or(x), checks.whole("max_steps", max_steps))
+            rows = self._held_or(None if x is None else samples.transformed(self, x))
+            steps = flow(program, stream, rows, checks.whole("max_steps", max_steps))
         period = int(stream.outcome[1])
         if period > 1:
             return Settlement("oscillated", steps, period, outputs)
@@ -146,7 +149,8 @@ class SteppingNetwork(EditableNetwork):
 
         Given several frames, it returns a row for each.
         """
-        outputs = self._step_quickly(FRAMES, x) if record is None and x is not None else None
+        is_plain = record is None and x is not None and self._transformer is None
+        outputs = self._step_quickly(FRAMES, x) if is_plain else None
         if outputs is None:
             program = self._engine.program(FRAMES)
             frames, is_one = samples.frames(self, x, True)
@@ -161,7 +165,7 @@ class SteppingNetwork(EditableNetwork):
             port = program.stepping_port = Port(program, (self._wiring.neurons.signal, self._clock))
         if x is None:
             done = port.run_held()
-        elif self._transformer is None and port.accepts(x):
+        elif port.accepts(x):
             done = port.run()
         else:
             return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -160,11 +161,11 @@ class Wiring:
         self.graph.current().remove_node(neuron)
         slot, table = neuron._slot, self.neurons
         role = self.input_slots if table.is_input[slot] else self.output_slots
-        if self.labels and slot in self.output_slots and len(self.labels) == len(role):
-            place = role.index(slot)
-            self.labels = self.labels[:place] + self.labels[place + 1 :] or None
-        if slot in role:
-            role.remove(slot)
+        place = bisect_left(role, slot)  # Slots only grow, so both lists are sorted.
+        if role[place : place + 1] == [slot]:
+            if self.labels and role is self.output_slots and len(self.labels) == len(role):
+                self.labels = self.labels[:place] + self.labels[place + 1 :] or None
+            del role[place]
         table.alive[slot], table.handle[slot], table.activation[slot] = False, None, None
         self.clamps.pop(slot, None)
         del self.by_name[neuron.name]

@@ -6,7 +6,7 @@ from neuralsim.engine.backward import AT_SIGNALS, AT_SUMS, help_both_ways
 from neuralsim.engine.crew import ALONE
 from neuralsim.engine.plan import Plan, Rows
 from neuralsim.engine.program import NANOSECONDS_BETWEEN_INTERRUPTS, Program
-from neuralsim.engine.scratch import crew_for, new_work, width_for
+from neuralsim.engine.scratch import crew_for, new_work, reading, width_for
 from neuralsim.errors import LimitError
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.learning import Job, measure
@@ -41,7 +41,7 @@ def new_job(
     return Job(
         program.dtype,
         plan=program.plan,
-        work=new_work(program, width, rows, window, crew),
+        work=reading(program, new_work(program, width, window, crew), rows),
         rows=rows,
         key=lesson.key(width, program.dtype, emphases),
         order=np.arange(len(lesson)),

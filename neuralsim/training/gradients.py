@@ -11,7 +11,7 @@ from neuralsim.errors import NotANumberError
 from neuralsim.markers import NO_TARGET
 from neuralsim.networks.arrays import is_sparse
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.samples import Samples, many_samples, one_sample
+from neuralsim.networks.samples import Samples, many_samples, one_sample, transformed
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.descent import Descent
 from neuralsim.training.drill import Drill
@@ -68,9 +68,7 @@ class GradientTrainer(Trainer):
             and not is_counted
         ):
             try:
-                loss = drill.learn(
-                    x if net.transformer is None else net.transformer.transform(x), desired
-                )
+                loss = drill.learn(transformed(net, x), desired)
             except BaseException:
                 self._drill = None
                 raise
@@ -105,7 +103,7 @@ class GradientTrainer(Trainer):
             # An overriding `sample` was handed NaN for the gaps.
             is_gap = np.isnan(desired)
             desired = np.where(is_gap, np.array(NO_TARGET), desired) if is_gap.any() else desired
-        samples = one_sample(self.net, x, self._program().layout.has_delays)
+        samples = one_sample(self.net, transformed(self.net, x), self._program().layout.has_delays)
         return self._lesson_of(samples, [desired], self.net.labels)
 
     def _lesson_of(self, samples: Samples, targets: Any, labels: Any) -> Lesson:

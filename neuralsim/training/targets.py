@@ -1,5 +1,6 @@
 """Reading targets: labels or numbers, for each sample or for each frame."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +45,7 @@ def read_targets(
         )
     if is_masked(items):
         items = np.where(np.ma.getmaskarray(items), np.array(NO_TARGET), items.data.astype(object))
-    items = np.asarray(items) if hasattr(items, "__array__") else items
+    items = np.asarray(items) if hasattr(items, "__array__") else _as_rows_if_plain(items)
     every_frame = len(samples.offsets) > 0 and _is_by_frame(items, len(net.outputs))
     place = samples.place if every_frame else row_number
     if every_frame:
@@ -59,6 +60,15 @@ def read_targets(
         labels, classes = _classes(net, items, labels, place)
         return Targets(every_frame, place, labels=labels, classes=classes)
     return Targets(every_frame, place, _numbers(net, items, is_many(asked), place))
+
+
+def _as_rows_if_plain(items: Any) -> Any:
+    """An array is far quicker to check. Bare labels stay in their list, which keeps their types."""
+    if len(items) and is_many(items[0]):
+        with contextlib.suppress(ValueError):  # The lengths differ.
+            if (rows := np.asarray(items)).dtype.kind == "f":
+                return rows
+    return items
 
 
 def _is_by_frame(items: Any, outputs: int) -> bool:
