@@ -22,12 +22,12 @@ from .experiments.sweeps import sweep as sweep
 from .experiments.words.lists import WordLists as WordLists
 from .experiments.words.methods import learn_words as learn_words
 from .experiments.words.sources import read_words as read_words
-from .formats.c_source import to_c as to_c
+from .formats.c.export import to_c as to_c
 from .formats.from_graph import from_networkx as from_networkx
 from .formats.neat import from_neat as from_neat
 from .formats.saved import load as load
 from .formats.saved import save as save
-from .formats.table_files import read_table as read_table
+from .formats.tables import read_table as read_table
 from .formats.to_graph import to_networkx as to_networkx
 from .markers import AMBIGUOUS as AMBIGUOUS
 from .markers import COUNTEREXAMPLE as COUNTEREXAMPLE
@@ -39,8 +39,8 @@ from .networks.perceptron import PerceptronNetwork as PerceptronNetwork
 from .networks.pruning import dead_ends as dead_ends
 from .networks.pruning import prune as prune
 from .networks.pruning import small_weights as small_weights
-from .networks.rce import RCENetwork as RCENetwork
-from .networks.rce_report import RCEReport as RCEReport
+from .networks.rce.network import RCENetwork as RCENetwork
+from .networks.rce.report import RCEReport as RCEReport
 from .networks.stepping import Settlement as Settlement
 from .neurons.activation import ActivationFunction as ActivationFunction
 from .neurons.bases import ChebyshevDistance as ChebyshevDistance

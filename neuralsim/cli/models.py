@@ -11,7 +11,7 @@ from neuralsim.errors import SettingError
 
 def info(model: options.Model) -> None:
     """Describe a saved network."""
-    from neuralsim.experiments.tables_summary import summary
+    from neuralsim.experiments.tables.summary import summary
     from neuralsim.formats.saved import load
 
     print(summary(load(model)))
@@ -58,7 +58,7 @@ def export(
         raise SettingError(f"export writes C, so --out must end in .c or .h, not {out.name!r}")
 
     from neuralsim.drawing.files import write_atomically
-    from neuralsim.formats.c_source import to_c
+    from neuralsim.formats.c.export import to_c
     from neuralsim.formats.saved import load
 
     write_atomically(out, to_c(load(model), prefix).encode())

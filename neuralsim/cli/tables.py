@@ -62,7 +62,7 @@ def train(
 
     from neuralsim.experiments.tables import train_table
     from neuralsim.formats.saved import save
-    from neuralsim.formats.table_files import read_table
+    from neuralsim.formats.tables import read_table
     from neuralsim.training.automatic import Recipe
 
     logging.getLogger("neuralsim.rce").setLevel(logging.ERROR)  # The notes say it, by line.
@@ -115,7 +115,7 @@ def predict(
     """Print a network's answers as CSV, a row for each row of a table."""
     from neuralsim.experiments.tables import predict_table, read_like_training
     from neuralsim.formats.saved import load
-    from neuralsim.formats.table_files import write_table
+    from neuralsim.formats.tables import write_table
 
     net = load(model)
     data = read_like_training(

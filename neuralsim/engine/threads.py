@@ -44,7 +44,8 @@ def assisted(
 
 def share_out(task: Callable[[int], None], count: int, threads: int) -> None:
     """Call `task` for each number below `count`. Of those that raise, the lowest is heard."""
-    waiting, errors = list(range(count - 1, -1, -1)), {}
+    waiting = list(range(count - 1, -1, -1))
+    errors: dict[int, Exception] = {}
 
     def work() -> None:
         while not errors:

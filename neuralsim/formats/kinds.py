@@ -5,8 +5,8 @@ from typing import Any
 
 from neuralsim.errors import FormatError
 from neuralsim.formats import fields
-from neuralsim.networks import rce
 from neuralsim.networks.network import NeuralNetwork
+from neuralsim.networks.rce.network import SETTINGS, RCENetwork
 from neuralsim.neurons.neuron import Neuron
 from neuralsim.neurons.rce import NeuronRCE
 
@@ -14,7 +14,7 @@ NEURONS = (Neuron, NeuronRCE)
 
 
 def is_rce(kind: type[NeuralNetwork]) -> bool:
-    return issubclass(kind, rce.RCENetwork)
+    return issubclass(kind, RCENetwork)
 
 
 def attributes_of(net: NeuralNetwork) -> dict[str, Any]:
@@ -33,9 +33,9 @@ def empty_network(
     """A network without neurons. A subclass's constructor would add some, so it is not called."""
     net = object.__new__(kind)
     NeuralNetwork.__init__(net, **settings)
-    checked = rce.SETTINGS if is_rce(kind) else {}
+    checked = SETTINGS if is_rce(kind) else {}
     fields.record("the network", attributes, checked, None)
-    library_class = rce.RCENetwork if is_rce(kind) else NeuralNetwork
+    library_class = RCENetwork if is_rce(kind) else NeuralNetwork
     for name, value in attributes.items():
         if name in vars(net) or hasattr(library_class, name):
             raise FormatError(f"{name!r} cannot be among the attributes of a {kind.__name__}")

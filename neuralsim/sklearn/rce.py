@@ -4,7 +4,7 @@ import math
 from typing import Any, Self
 
 from neuralsim import checks
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.bases import Basis, ChebyshevDistance, EuclideanDistance, ManhattanDistance
 from neuralsim.sklearn.base import NetworkClassifier
 from neuralsim.training.rce.trainer import RCENetworkTrainer

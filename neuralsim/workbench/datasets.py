@@ -11,9 +11,9 @@ from neuralsim.drawing.text import number
 from neuralsim.errors import LimitError
 from neuralsim.experiments.planes import LABELS
 from neuralsim.experiments.tables import train_table
-from neuralsim.experiments.tables_answers import training_record
-from neuralsim.experiments.tables_targets import read_target
-from neuralsim.formats.table_data import Table
+from neuralsim.experiments.tables.answers import training_record
+from neuralsim.experiments.tables.targets import read_target
+from neuralsim.formats.tables.table import Table
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.automatic import Recipe
 from neuralsim.transformers.columns import NumberColumn

@@ -11,10 +11,10 @@ import numpy as np
 from neuralsim import checks
 from neuralsim.drawing.text import number
 from neuralsim.errors import DataError
-from neuralsim.experiments.tables_scores import number_scores
+from neuralsim.experiments.tables.scores import number_scores
 from neuralsim.markers import Marker
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.bases import Basis, EuclideanDistance
 from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.rce.changes import Change

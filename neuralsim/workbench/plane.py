@@ -13,7 +13,7 @@ from neuralsim.drawing.spheres import HUES, UNIT_SHAPES
 from neuralsim.drawing.text import readable
 from neuralsim.experiments.planes import plane_rows
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_regions import Outline
+from neuralsim.networks.rce.regions import Outline
 from neuralsim.neurons.bases import EuclideanDistance
 from neuralsim.neurons.tables import Floats
 from neuralsim.workbench.datasets import Dataset, Rows

@@ -6,9 +6,9 @@ from typing import Any
 
 from neuralsim.drawing.text import readable
 from neuralsim.errors import FormatError, NeuralSimError
-from neuralsim.experiments.tables_targets import TASKS
-from neuralsim.formats.table_data import Table
-from neuralsim.formats.table_files import read_table
+from neuralsim.experiments.tables.targets import TASKS
+from neuralsim.formats.tables import read_table
+from neuralsim.formats.tables.table import Table
 from neuralsim.workbench import datasets, fields
 from neuralsim.workbench.benches import read_upload
 from neuralsim.workbench.datasets import Dataset

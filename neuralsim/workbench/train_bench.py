@@ -11,7 +11,7 @@ from typing import Any
 from neuralsim import checks
 from neuralsim.errors import DataError, SettingError
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.bases import DISTANCES
 from neuralsim.training.rce.orders import ORDERS
 from neuralsim.workbench import fields

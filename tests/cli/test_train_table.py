@@ -4,7 +4,7 @@ from sklearn import metrics
 
 import neuralsim as ns
 from neuralsim.experiments.tables import train_table
-from neuralsim.formats.table_files import write_table
+from neuralsim.formats.tables import write_table
 from neuralsim.training.automatic import Recipe
 
 QUICK = Recipe(hidden=[8], epochs=40, weight_decay=0.1)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neuralsim as ns
-from neuralsim.formats import table_files
+from neuralsim.formats.tables import reading
 
 CLEAN = "kind,size,price\npear,12,1234.5\nfig,-3,0.25\npear,7,\nplum,40,2.125\n"
 COLUMNS = {
@@ -201,7 +201,7 @@ def test_a_file_that_does_not_fit_the_hints_is_refused(read, content, message):
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(table_files.MOST_BYTES + 1)
+        file.truncate(reading.MOST_BYTES + 1)
     with pytest.raises(ns.LimitError, match="250 MB"):
         ns.read_table(tmp_path / "big.csv")
 

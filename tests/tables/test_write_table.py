@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import neuralsim as ns
-from neuralsim.formats.table_files import write_table
+from neuralsim.formats.tables import write_table
 
 
 def written(columns, rows, separator=","):

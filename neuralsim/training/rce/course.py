@@ -7,7 +7,7 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.errors import SettingError
-from neuralsim.networks.rce_answers import answer_codes
+from neuralsim.networks.rce.answering import answer_codes
 from neuralsim.training.progress import Progress
 from neuralsim.training.rce.changes import logger
 from neuralsim.training.rce.interrupts import uninterrupted

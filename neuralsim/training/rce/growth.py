@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from neuralsim.errors import TrainingError
-from neuralsim.networks.rce import SETTINGS, RCENetwork
-from neuralsim.networks.rce_answers import codes_of
-from neuralsim.networks.rce_kernels import SphereTable, firing, new_table, tile_size
-from neuralsim.networks.rce_spheres import Spheres, radii_of, spheres_of, stamp_of
-from neuralsim.networks.rce_wiring import add_prototypes
+from neuralsim.networks.rce.answering import codes_of
+from neuralsim.networks.rce.building import add_prototypes
+from neuralsim.networks.rce.kernels import SphereTable, firing, new_table, tile_size
+from neuralsim.networks.rce.network import SETTINGS, RCENetwork
+from neuralsim.networks.rce.spheres import Spheres, radii_of, spheres_of, stamp_of
 from neuralsim.neurons.activation import count_edits_to
 from neuralsim.neurons.rce import NeuronRCE
 from neuralsim.neurons.tables import Floats, Indices

@@ -7,8 +7,8 @@ import numpy as np
 
 from neuralsim.errors import TrainingError
 from neuralsim.markers import COUNTEREXAMPLE
-from neuralsim.networks.rce import RCENetwork
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.rce.rule import NO_CLASS
 

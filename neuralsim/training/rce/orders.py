@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neuralsim.networks.rce_kernels import distances_to, new_table
+from neuralsim.networks.rce.kernels import distances_to, new_table
 from neuralsim.neurons.bases import Basis
 from neuralsim.neurons.tables import Floats, Indices
 

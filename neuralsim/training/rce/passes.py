@@ -6,10 +6,10 @@ import numpy as np
 
 from neuralsim.errors import WiringError
 from neuralsim.markers import COUNTEREXAMPLE
-from neuralsim.networks.rce_answers import AMBIGUOUS_CODE, answer_codes
-from neuralsim.networks.rce_kernels import distances_to
-from neuralsim.networks.rce_spheres import as_seen, spheres_of
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.answering import AMBIGUOUS_CODE, answer_codes
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.kernels import distances_to
+from neuralsim.networks.rce.spheres import as_seen, spheres_of
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.rce import orders
 from neuralsim.training.rce.changes import Changes, Conflict

@@ -10,10 +10,10 @@ from neuralsim import checks
 from neuralsim.errors import LimitError, ShapeError, TrainingError
 from neuralsim.networks.arrays import depth_of, is_sparse
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
-from neuralsim.networks.rce_labels import read_labels
-from neuralsim.networks.rce_spheres import spheres_of
-from neuralsim.networks.rce_wiring import add_classes, class_labels
+from neuralsim.networks.rce.building import add_classes, class_labels
+from neuralsim.networks.rce.labels import read_labels
+from neuralsim.networks.rce.network import RCENetwork
+from neuralsim.networks.rce.spheres import spheres_of
 from neuralsim.networks.samples import numeric_samples
 from neuralsim.training.rce.memory import Examples, as_keys
 from neuralsim.training.rce.rule import NO_CLASS

@@ -6,7 +6,7 @@ from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.lanes import size_of, wide
 from neuralsim.engine.spans import Bytes, Doubles, Longs, Reals
 from neuralsim.engine.structs import Struct
-from neuralsim.networks.rce_kernels import SphereTable, may_fire
+from neuralsim.networks.rce.kernels import SphereTable, may_fire
 
 NO_CLASS = NO_PROTOTYPE = -1
 #: The numbers of an entry in the journal: place, prototype, radius, previous radius, distance.

@@ -6,9 +6,9 @@ from typing import overload
 import numpy as np
 
 from neuralsim import checks
-from neuralsim.networks.rce import SETTINGS, RCENetwork
-from neuralsim.networks.rce_spheres import spheres_of
-from neuralsim.networks.rce_wiring import add_classes, add_prototypes, class_labels
+from neuralsim.networks.rce.building import add_classes, add_prototypes, class_labels
+from neuralsim.networks.rce.network import SETTINGS, RCENetwork
+from neuralsim.networks.rce.spheres import spheres_of
 from neuralsim.neurons.bases import BASES
 from neuralsim.neurons.rce import NeuronRCE
 from neuralsim.neurons.tables import Indices

@@ -6,8 +6,8 @@ from typing import Any
 
 from neuralsim import checks
 from neuralsim.errors import SettingError, TrainingError
-from neuralsim.networks.rce import RCENetwork
-from neuralsim.networks.rce_redundancy import remove_redundant
+from neuralsim.networks.rce.network import RCENetwork
+from neuralsim.networks.rce.redundancy import remove_redundant
 from neuralsim.networks.samples import listed
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.history import History

@@ -13,14 +13,14 @@ from typing import Any, NoReturn
 import numpy as np
 
 from neuralsim.errors import FormatError
-from neuralsim.formats import c_library
+from neuralsim.formats.c import library
 from neuralsim.neurons.activation import ActivationFunction
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _BY_FUNCTION: dict[type, Any] = {
     ast.Pow: pow,
-    ast.Mod: c_library.modulo,
-    ast.FloorDiv: c_library.floor_divide,
+    ast.Mod: library.modulo,
+    ast.FloorDiv: library.floor_divide,
 }
 _COMPARISONS = {
     ast.Lt: "<",
@@ -130,10 +130,10 @@ class Expressions(ABC):
                 function, given = MethodType(function, first), given[1:]
         arguments = [self.number(each) for each in given]
         keywords = {each.arg or "**": self.number(each.value) for each in named}
-        for known, pattern in c_library.PATTERNS.items():
+        for known, pattern in library.PATTERNS.items():
             if known is function and pattern.count("{}") == len(given) and not named:
                 return pattern.format(*arguments)
-        stand_in = next((s for known, s in c_library.STAND_INS.items() if known is function), None)
+        stand_in = next((s for known, s in library.STAND_INS.items() if known is function), None)
         try:
             if (function is max or function is min) and len(given) > 1 and not named:
                 return reduce(lambda a, b: self.call_python(stand_in, [a, b], {}), arguments)

@@ -7,10 +7,10 @@ import numpy as np
 
 from neuralsim.markers import Marker
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_answers import answer_codes, answers_of, row_of
-from neuralsim.networks.rce_kernels import distances_to
-from neuralsim.networks.rce_spheres import as_seen, spheres_of
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.answering import answer_codes, answers_of, row_of
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.kernels import distances_to
+from neuralsim.networks.rce.spheres import as_seen, spheres_of
 from neuralsim.neurons.rce import NeuronRCE
 
 NEAREST_SHOWN, MOST_LINES = 3, 10

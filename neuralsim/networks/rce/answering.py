@@ -12,9 +12,9 @@ from neuralsim.engine.plan import Rows
 from neuralsim.engine.program import FRAMES
 from neuralsim.errors import WiringError
 from neuralsim.markers import AMBIGUOUS, UNKNOWN
-from neuralsim.networks.rce_kernels import firing, tile_size, votes_for
-from neuralsim.networks.rce_spheres import Spheres, as_seen, spheres_of
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.kernels import firing, tile_size, votes_for
+from neuralsim.networks.rce.spheres import Spheres, as_seen, spheres_of
 from neuralsim.networks.samples import many_samples, one_sample, transformed
 from neuralsim.networks.stepping import SteppingNetwork
 from neuralsim.neurons.tables import Flags, Floats, Indices

@@ -9,9 +9,10 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from neuralsim.errors import FormatError
-from neuralsim.formats import c_text, fields, sources
-from neuralsim.formats.c_expressions import VARYING, is_number, refuse
-from neuralsim.formats.c_statements import Statements, indented, loop_variables
+from neuralsim.formats import fields, sources
+from neuralsim.formats.c import syntax
+from neuralsim.formats.c.expressions import VARYING, is_number, refuse
+from neuralsim.formats.c.statements import Statements, indented, loop_variables
 from neuralsim.neurons.activation import ActivationFunction
 from neuralsim.neurons.functions import is_stochastic
 
@@ -186,5 +187,5 @@ def _bind(function: Any, owner: object, given: list[str], named: dict[str, str])
 
 
 def _constant(value: Any) -> str:
-    text = c_text.number(float(value))
+    text = syntax.number(float(value))
     return f"({text})" if text.startswith("-") else text

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from neuralsim.networks.arrays import is_sparse
-from neuralsim.networks.rce_kernels import SphereTable, new_table
+from neuralsim.networks.rce.kernels import SphereTable, new_table
 from neuralsim.neurons.activation import count_edits_to, edits
 from neuralsim.neurons.bases import DISTANCES, WeightedSum
 from neuralsim.neurons.functions import DiscreteRBFFunction, SignFunction

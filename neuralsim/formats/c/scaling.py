@@ -2,7 +2,7 @@
 
 import math
 
-from neuralsim.formats import c_text
+from neuralsim.formats.c import syntax
 from neuralsim.transformers.columns import Column, NumberColumn, TextColumn
 
 _DECLARATIONS = """\
@@ -40,21 +40,21 @@ _MEANINGS = {
 }
 
 
-def declarations(columns: list[Column], style: c_text.Style) -> str:
+def declarations(columns: list[Column], style: syntax.Style) -> str:
     lines = (
-        f"     {place}: {c_text.string(column.name)}, "
+        f"     {place}: {syntax.string(column.name)}, "
         + _MEANINGS.get(column.kind, "a date, as seconds since 1970")
         for place, column in enumerate(columns)
     )
     return style.fill(_DECLARATIONS, columns="\n".join(lines), count=len(columns))
 
 
-def definitions(columns: list[Column], style: c_text.Style) -> list[str]:
+def definitions(columns: list[Column], style: syntax.Style) -> list[str]:
     categories: list[str] = []
     starts, lines, first = [0], [], 0
     for place, column in enumerate(columns):
         if column.inputs:
-            lines += ["", f"x = row[{place}]; /* {c_text.string(column.name)} */"]
+            lines += ["", f"x = row[{place}]; /* {syntax.string(column.name)} */"]
         if isinstance(column, NumberColumn):
             lines += map(style.expand, _number_lines(column, first))
         elif isinstance(column, TextColumn):
@@ -74,12 +74,12 @@ def definitions(columns: list[Column], style: c_text.Style) -> list[str]:
 
 
 def _number_lines(column: NumberColumn, first: int) -> list[str]:
-    center, scale, fill = map(c_text.number, (column.center, column.scale, column.fill))
-    lines = [f"if (x == {c_text.number(code)}) x = NAN;" for code in column.missing]
+    center, scale, fill = map(syntax.number, (column.center, column.scale, column.fill))
+    lines = [f"if (x == {syntax.number(code)}) x = NAN;" for code in column.missing]
     if column.scale:
         lines.append(f"inputs[{first}] = (@_real)(((isnan(x) ? {fill} : x) - {center}) / {scale});")
     waves = (
-        f"{wave}({2 * math.pi!r} * x / {c_text.number(period)})"
+        f"{wave}({2 * math.pi!r} * x / {syntax.number(period)})"
         for period in column.periods
         for wave in ("sin", "cos")
     )

@@ -14,9 +14,9 @@ from neuralsim.errors import DataError, ShapeError
 from neuralsim.markers import AMBIGUOUS, COUNTEREXAMPLE, UNKNOWN
 from neuralsim.networks.labels import checked_labels
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_answers import AMBIGUOUS_CODE, UNKNOWN_CODE, answer_codes, rows_of
-from neuralsim.networks.rce_labels import read_labels
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.answering import AMBIGUOUS_CODE, UNKNOWN_CODE, answer_codes, rows_of
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.labels import read_labels
 from neuralsim.neurons.tables import Indices
 
 MOST_CLASSES_PRINTED, MOST_CHARACTERS = 40, 20

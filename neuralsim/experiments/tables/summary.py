@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from neuralsim import checks
 from neuralsim.drawing.text import readable
-from neuralsim.experiments.tables_answers import training_record
-from neuralsim.experiments.tables_scores import score_lines
+from neuralsim.experiments.tables.answers import training_record
+from neuralsim.experiments.tables.scores import score_lines
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import SETTINGS, RCENetwork
+from neuralsim.networks.rce.network import SETTINGS, RCENetwork
 from neuralsim.transformers.columns import Column, IgnoredColumn, TextColumn
 from neuralsim.transformers.table import TableTransformer
 

@@ -3,10 +3,11 @@
 import math
 
 from neuralsim.errors import FormatError
-from neuralsim.formats import c_text, kinds
+from neuralsim.formats import kinds
+from neuralsim.formats.c import syntax
 from neuralsim.formats.description import Description
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.networks.readout import midpoint
 
 _DECLARATIONS = """\
@@ -55,20 +56,20 @@ def has_classes(description: Description) -> bool:
     return bool(description.labels or others) or all(map(math.isfinite, first.activation.bounds))
 
 
-def declarations(description: Description, style: c_text.Style) -> str:
+def declarations(description: Description, style: syntax.Style) -> str:
     unknown = (
         "no prototype fired" if kinds.is_rce(description.kind) else "an output is not a number"
     )
     return style.fill(_DECLARATIONS, count=len(_labels(description)), unknown=unknown)
 
 
-def definitions(description: Description, style: c_text.Style) -> list[str]:
+def definitions(description: Description, style: syntax.Style) -> list[str]:
     outputs = description.places("output")
     if kinds.is_rce(description.kind):
         rule = style.expand(_FIRING)
     elif len(outputs) == 1:
         middle = midpoint(description.neurons[outputs[0]].activation)
-        rule = style.fill(_LONE, middle=c_text.number(middle))
+        rule = style.fill(_LONE, middle=syntax.number(middle))
     else:
         rule = style.expand(_LARGEST)
     labels = style.strings("static const char *const @_labels", _labels(description))

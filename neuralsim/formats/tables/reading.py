@@ -11,14 +11,11 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.errors import FormatError, LimitError, SettingError
-from neuralsim.formats import table_header, table_records
-from neuralsim.formats.table_data import Table, name_at
-from neuralsim.formats.table_records import Record
-from neuralsim.formats.table_typing import MARKS, RawColumn
-from neuralsim.formats.table_writing import write_table
+from neuralsim.formats.tables import headers, splitting
+from neuralsim.formats.tables.columns import MARKS, RawColumn
+from neuralsim.formats.tables.splitting import Record
+from neuralsim.formats.tables.table import Table, name_at
 from neuralsim.transformers.cells import places_of, tidy
-
-__all__ = ["MOST_BYTES", "Table", "read_table", "write_table"]
 
 #: A larger file is refused before it is read.
 MOST_BYTES = 250_000_000
@@ -116,8 +113,8 @@ def _records(
 ) -> tuple[list[Record], str]:
     if lines and (told := _EXCEL_SEPARATOR_LINE.fullmatch(lines[0])):
         separator, skip = separator or told[1], max(skip, 1)
-    separator = separator or table_records.find_separator(lines[skip:])
-    records = table_records.split(lines, separator, skip, notes)
+    separator = separator or splitting.find_separator(lines[skip:])
+    records = splitting.split(lines, separator, skip, notes)
     if not records:
         raise FormatError("the file is empty" + f" after line {skip}" * bool(skip))
     return records, separator
@@ -132,13 +129,13 @@ def _layout(
     notes: list[str],
 ) -> tuple[list[str], list[Record], bool]:
     """The column names, the records that hold data, and whether the names were in the file."""
-    start, header = table_header.find_start(records, header, expect, searching=skip is None)
+    start, header = headers.find_start(records, header, expect, searching=skip is None)
     if start:
-        titles = table_records.on_lines([record.line for record in records[:start]])
+        titles = splitting.on_lines([record.line for record in records[:start]])
         notes.append(f"skipped the title above the header ({titles})")
     if not header:
         notes.append("there is no header, so the first row is data")
-        return table_header.names_without_header(records, expect, optional), records, False
+        return headers.names_without_header(records, expect, optional), records, False
     top, *body = records[start:]
     if not body:
         raise FormatError(
@@ -146,8 +143,8 @@ def _layout(
             "if that line is data, turn the option header off"
         )
     _refuse_more_headers(top, body)
-    names = table_header.names_in(top)
-    named = table_header.extent(top.cells)
+    names = headers.names_in(top)
+    named = headers.extent(top.cells)
     if not any("".join(record.cells[named:]).strip() for record in body):
         del names[named:]
     return names, body, True
@@ -168,7 +165,7 @@ def _raw_columns(
 ) -> list[RawColumn]:
     width = len(names)
     for line, cells in body:
-        if len(cells) != width and (len(cells) < width or table_header.extent(cells) > width):
+        if len(cells) != width and (len(cells) < width or headers.extent(cells) > width):
             advice = (
                 f"put quotes around a cell that holds {separator!r}"
                 if len(cells) > width
@@ -190,7 +187,7 @@ def _named_as_expected(
 ) -> list[RawColumn]:
     names = [column.name for column in raw]
     places = places_of(expect, names)
-    if header and not places and table_header.are_unnamed(expect):
+    if header and not places and headers.are_unnamed(expect):
         # The earlier file had no header, so places are all that the two have in common.
         for wanted in (list(expect), [name for name in expect if name not in optional]):
             if len(wanted) == len(names):

@@ -4,8 +4,9 @@ import re
 
 from neuralsim import checks
 from neuralsim.errors import FormatError, LimitError, SettingError
-from neuralsim.formats import c_classes, c_table, c_text, fields
-from neuralsim.formats.c_wiring import CWiring
+from neuralsim.formats import fields
+from neuralsim.formats.c import readout, scaling, syntax
+from neuralsim.formats.c.wiring import CWiring
 from neuralsim.formats.description import Description, describe
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons import topology
@@ -104,7 +105,7 @@ def to_c(net: NeuralNetwork, prefix: str = "net") -> str:
     with fields.about("cannot export to C"):
         _require_exportable(net)
         return (
-            "\n\n".join(_parts(describe(net), c_text.Style(prefix, net.dtype == "float32"))) + "\n"
+            "\n\n".join(_parts(describe(net), syntax.Style(prefix, net.dtype == "float32"))) + "\n"
         )
 
 
@@ -116,7 +117,7 @@ def _require_exportable(net: NeuralNetwork) -> None:
     net._wiring.numbers("the parameters", net.parameters())
 
 
-def _parts(description: Description, style: c_text.Style) -> list[str]:
+def _parts(description: Description, style: syntax.Style) -> list[str]:
     wiring, columns = CWiring(description, style), _columns(description)
     if wiring.signal_count > MOST_SIGNALS:
         raise LimitError(f"the limit is {MOST_SIGNALS:,} neurons, as the signals are on the stack")
@@ -138,23 +139,23 @@ def _parts(description: Description, style: c_text.Style) -> list[str]:
         remembered = map(str, wiring.remembered)
         definitions.append(style.array("static const @_index @_remembered", remembered, 16))
     definitions.append(style.fill(_STATE if is_recurrent else _FORWARD, **sizes))
-    if c_classes.has_classes(description):
-        declarations.append(c_classes.declarations(description, style))
-        definitions += c_classes.definitions(description, style)
+    if readout.has_classes(description):
+        declarations.append(readout.declarations(description, style))
+        definitions += readout.definitions(description, style)
     if columns:
-        declarations.append(c_table.declarations(columns, style))
-        definitions += c_table.definitions(columns, style)
+        declarations.append(scaling.declarations(columns, style))
+        definitions += scaling.definitions(columns, style)
     opening = _opening(description, wiring.signal_count, style)
     return [opening, *declarations, style.fill(_MIDDLE), *definitions, "#endif"]
 
 
-def _opening(description: Description, signals: int, style: c_text.Style) -> str:
+def _opening(description: Description, signals: int, style: syntax.Style) -> str:
     kind = type(description.transformer)
     is_left_out = description.transformer is not None and kind is not TableTransformer
     return style.fill(
         _OPENING,
         stack=signals * (4 if style.is_single else 8),
-        note=_NOTE.format(name=c_text.string(kind.__name__)) if is_left_out else "",
+        note=_NOTE.format(name=syntax.string(kind.__name__)) if is_left_out else "",
         inputs=len(description.places("input")),
         outputs=len(description.places("output")),
         real="float" if style.is_single else "double",

@@ -1,4 +1,4 @@
-"""From a table to a scored network in one call, and from that network to answers."""
+"""Training a network on some rows of a table, and scoring it on the rest."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -9,20 +9,17 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.errors import DataError, SettingError
-from neuralsim.experiments.tables_answers import predict_table, read_like_training
-from neuralsim.experiments.tables_scores import Scores, class_scores, number_scores
-from neuralsim.experiments.tables_targets import TASKS, Target, column_named, read_target
-from neuralsim.formats.table_data import Table
-from neuralsim.formats.table_records import on_lines
+from neuralsim.experiments.tables.scores import Scores, class_scores, number_scores
+from neuralsim.experiments.tables.targets import TASKS, Target, column_named, read_target
+from neuralsim.formats.tables.splitting import on_lines
+from neuralsim.formats.tables.table import Table
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.tables import Indices
 from neuralsim.training.automatic import Recipe, new_network, spread_order
 from neuralsim.training.history import History
 from neuralsim.training.rce.trainer import RCENetworkTrainer
 from neuralsim.transformers.table import TableTransformer
-
-__all__ = ["METHODS", "TableResult", "predict_table", "read_like_training", "train_table"]
 
 METHODS = ("backprop", "rce")
 FEWEST_ROWS_TO_SPLIT = 10

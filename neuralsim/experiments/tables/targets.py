@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from neuralsim import checks
 from neuralsim.errors import DataError, LimitError
-from neuralsim.formats.table_data import Table, name_at
-from neuralsim.formats.table_records import on_lines
+from neuralsim.formats.tables.splitting import on_lines
+from neuralsim.formats.tables.table import Table, name_at
 from neuralsim.transformers.cells import default_names, loose
 from neuralsim.transformers.columns import spelled_alike
 from neuralsim.transformers.table import TableTransformer

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from neuralsim import checks
 from neuralsim.errors import SettingError, WiringError
-from neuralsim.networks import rce_answers, rce_wiring
 from neuralsim.networks.labels import plain_label
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_explanation import RCEExplanation, explain
-from neuralsim.networks.rce_redundancy import remove_redundant
-from neuralsim.networks.rce_regions import Regions, plot, regions
-from neuralsim.networks.rce_report import RCEReport, report
+from neuralsim.networks.rce import answering, building
+from neuralsim.networks.rce.explanation import RCEExplanation, explain
+from neuralsim.networks.rce.redundancy import remove_redundant
+from neuralsim.networks.rce.regions import Regions, plot, regions
+from neuralsim.networks.rce.report import RCEReport, report
 from neuralsim.neurons.bases import Basis, EuclideanDistance
 from neuralsim.neurons.rce import NeuronRCE, checked_center, checked_distance
 from neuralsim.neurons.tables import Floats
@@ -69,7 +69,7 @@ class RCENetwork(NeuralNetwork):
         self.basis = basis
         if inputs is not None:
             self.add_inputs(inputs)
-        rce_wiring.add_classes(self, ())
+        building.add_classes(self, ())
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in SETTINGS:
@@ -94,9 +94,9 @@ class RCENetwork(NeuralNetwork):
         prototype = NeuronRCE(name, self.max_radius if radius is None else radius, self.basis)
         values, label = checked_center(self._wiring, center), plain_label(label)
         self._wiring.require_free(prototype.name)
-        rce_wiring.add_classes(self, [label])
-        place = rce_wiring.class_labels(self).index(label)
-        rce_wiring.add_prototypes(self, [prototype], values[None], [place])
+        building.add_classes(self, [label])
+        place = building.class_labels(self).index(label)
+        building.add_prototypes(self, [prototype], values[None], [place])
         return prototype
 
     def classify(self, samples: Any, force: bool = False) -> list[Any]:
@@ -104,8 +104,8 @@ class RCENetwork(NeuralNetwork):
 
         With `force`, those two give way to the likeliest of the `probabilities`.
         """
-        rows, force = rce_answers.rows_of(self, samples), checks.flag("force", force)
-        return rce_answers.answers_of(self, rce_answers.answer_codes(self, rows, force))
+        rows, force = answering.rows_of(self, samples), checks.flag("force", force)
+        return answering.answers_of(self, answering.answer_codes(self, rows, force))
 
     def probabilities(self, samples: Any) -> Floats:
         """Each label's share of the votes.
@@ -113,7 +113,7 @@ class RCENetwork(NeuralNetwork):
         A prototype with radius r gives exp(-2.5 d² / r²) / r² at distance d. A silent class gets
         at most half the votes of the best that fires.
         """
-        return rce_answers.vote_shares(self, rce_answers.rows_of(self, samples))
+        return answering.vote_shares(self, answering.rows_of(self, samples))
 
     def explain(self, sample: Any) -> RCEExplanation:
         """The answer for one sample, and the prototypes behind it."""
@@ -125,16 +125,14 @@ class RCENetwork(NeuralNetwork):
 
     def remove_redundant(self, samples: Any) -> list[str]:
         """Remove prototypes that no answer for these samples needs, and return their names."""
-        return remove_redundant(self, rce_answers.rows_of(self, samples))
+        return remove_redundant(self, answering.rows_of(self, samples))
 
     def regions(self, samples: Any = None, **view: Any) -> Regions:
         """The answers over a plane through the inputs, and the spheres' outlines in it.
 
-        The keywords are `dimensions`, `at`, `bounds` and `resolution`; see `rce_regions.regions`.
+        The keywords are `dimensions`, `at`, `bounds` and `resolution`; see `regions.regions`.
         """
-        return regions(
-            self, None if samples is None else rce_answers.rows_of(self, samples), **view
-        )
+        return regions(self, None if samples is None else answering.rows_of(self, samples), **view)
 
     def plot(
         self,

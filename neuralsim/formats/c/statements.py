@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
 
-from neuralsim.formats.c_expressions import Expressions, refuse
+from neuralsim.formats.c.expressions import Expressions, refuse
 
 #: A loop is written out turn by turn, so its items must be known at export.
 MOST_TURNS = 256

@@ -10,10 +10,10 @@ from neuralsim import checks
 from neuralsim.errors import ArgumentTypeError, LimitError, SettingError, WiringError
 from neuralsim.networks.arrays import is_many
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_answers import answer_codes, rows_of
-from neuralsim.networks.rce_labels import read_labels
-from neuralsim.networks.rce_spheres import as_seen, spheres_of
-from neuralsim.networks.rce_wiring import class_labels
+from neuralsim.networks.rce.answering import answer_codes, rows_of
+from neuralsim.networks.rce.building import class_labels
+from neuralsim.networks.rce.labels import read_labels
+from neuralsim.networks.rce.spheres import as_seen, spheres_of
 from neuralsim.neurons.bases import BASES, Basis, EuclideanDistance, ManhattanDistance
 from neuralsim.neurons.rce import checked_center
 from neuralsim.neurons.tables import Floats, Indices

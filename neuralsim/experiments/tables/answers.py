@@ -8,11 +8,11 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.errors import FormatError, SettingError
-from neuralsim.formats.table_data import Table
-from neuralsim.formats.table_files import read_table
+from neuralsim.formats.tables.reading import read_table
+from neuralsim.formats.tables.table import Table
 from neuralsim.markers import Marker
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.transformers.cells import default_names, places_of
 from neuralsim.transformers.columns import TextColumn
 from neuralsim.transformers.table import TableTransformer

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
-from neuralsim.networks.rce_report import RCEReport
+from neuralsim.networks.rce.network import RCENetwork
+from neuralsim.networks.rce.report import RCEReport
 from neuralsim.neurons.tables import Floats
 
 _MEANINGS = {

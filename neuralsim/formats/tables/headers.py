@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from neuralsim import checks
 from neuralsim.errors import FormatError
-from neuralsim.formats.table_records import Record
+from neuralsim.formats.tables.splitting import Record
 from neuralsim.transformers import moments
 from neuralsim.transformers.cells import (
     EMPTY_AMONG_NUMBERS,

@@ -6,8 +6,8 @@ import numpy as np
 
 from neuralsim.errors import ShapeError, WiringError
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce_kernels import firing, new_table
-from neuralsim.networks.rce_spheres import Spheres, as_seen, spheres_of
+from neuralsim.networks.rce.kernels import firing, new_table
+from neuralsim.networks.rce.spheres import Spheres, as_seen, spheres_of
 from neuralsim.neurons.tables import Indices
 from neuralsim.neurons.wiring import Wiring
 

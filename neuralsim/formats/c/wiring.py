@@ -3,8 +3,9 @@
 import networkx as nx
 import numpy as np
 
-from neuralsim.formats import c_text, fields
-from neuralsim.formats.c_formulas import Formulas
+from neuralsim.formats import fields
+from neuralsim.formats.c import syntax
+from neuralsim.formats.c.formulas import Formulas
 from neuralsim.formats.description import Description, NeuronRecord
 from neuralsim.neurons.bases import (
     Basis,
@@ -96,7 +97,7 @@ static double @_activate(const @_neuron *neuron, double x)
 class CWiring:
     """Signals are numbered: the inputs, the neurons in their order, then the delayed copies."""
 
-    def __init__(self, description: Description, style: c_text.Style) -> None:
+    def __init__(self, description: Description, style: syntax.Style) -> None:
         self.description, self.style = description, style
         links, inputs = description.links, description.places("input")
         self.order = _in_order_of_evaluation(description)
@@ -125,9 +126,9 @@ class CWiring:
             rows.append(self._row(place, first, len(own), formulas))
 
         outputs = self.signal_of[self.description.places("output")]
-        offset = c_text.unsigned_type(max(len(sources), len(formulas.attributes)))
+        offset = syntax.unsigned_type(max(len(sources), len(formulas.attributes)))
         return [
-            style.fill(f"typedef {c_text.unsigned_type(self.signal_count)} @_index;"),
+            style.fill(f"typedef {syntax.unsigned_type(self.signal_count)} @_index;"),
             style.fill(_NEURON, offset=offset),
             style.lines("static const @_neuron @_neurons", rows),
             style.array("static const @_index @_sources", map(str, sources), 16),
@@ -135,7 +136,7 @@ class CWiring:
                 "static const @_real @_weights", map(style.real, links.weights[by_target].tolist())
             ),
             style.array(
-                "static const double @_attributes", map(c_text.number, formulas.attributes)
+                "static const double @_attributes", map(syntax.number, formulas.attributes)
             ),
             style.array("static const @_index @_output_signals", map(str, outputs), 16),
             *formulas.definitions(),
@@ -148,7 +149,7 @@ class CWiring:
             activation, first_attribute = formulas.add(neuron.activation)
         numbers = first_source, first_attribute, count, self.signal_of[place], activation
         values = ", ".join([self.style.real(neuron.bias), *map(str, (*numbers, neuron.basis.code))])
-        return f"{{{values}}}, /* {c_text.string(neuron.name)} */"
+        return f"{{{values}}}, /* {syntax.string(neuron.name)} */"
 
     def _code(self, formulas: Formulas) -> list[str]:
         style, parts, bases = self.style, [], []

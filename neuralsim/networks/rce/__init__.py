@@ -1,0 +1,1 @@
+"""The RCE network and its answers."""
