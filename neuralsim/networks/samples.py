@@ -57,11 +57,10 @@ def listed(items: Any, what: str = "samples") -> Any:
             f"expected many {what}, not the one string {items!r:.40}; put it in a list, "
             "or call net(sample) for one"
         )
-    if is_sparse(items) or is_many(items):
-        is_indexed = hasattr(items, "__getitem__") and not isinstance(items, Mapping)
-        if isinstance(items, set | frozenset):
-            raise ArgumentTypeError(f"the {what} are a set, which has no order; pass a list")
-        return items if is_indexed or isinstance(items, Mapping) else list(items)
+    if isinstance(items, set | frozenset):
+        raise ArgumentTypeError(f"the {what} are a set, which has no order; pass a list")
+    if is_sparse(items) or (is_many(items) and hasattr(items, "__getitem__")):
+        return items
     if not isinstance(items, Iterable) or getattr(items, "ndim", 1) == 0:
         raise ArgumentTypeError(f"expected a list or an array of {what}, not {items!r:.60}")
     return list(items)

@@ -1,3 +1,4 @@
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,10 @@ class Run(NamedTuple):
 
 
 @pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
+def run(capsys, caplog, tmp_path, monkeypatch):
     """Runs a command line in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    caplog.set_level(logging.NOTSET, "neuralsim.rce")  # so that a command's setting is undone
 
     def run(line, *more):
         with pytest.raises(SystemExit) as end:
