@@ -8,7 +8,7 @@ from neuralsim import checks
 from neuralsim.experiments.languages.labelled import alphabet_of, checked_rows
 from neuralsim.markers import COUNTEREXAMPLE
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.functions import SigmoidFunction
 from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.optimizers import Adam

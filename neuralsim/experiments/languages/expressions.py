@@ -122,7 +122,7 @@ class _Graph:
 def _matches(kind: str, value: Any, symbol: str) -> bool:
     if kind == "IN":
         hits = [_matches(part.name, each, symbol) for part, each in value if part.name != "NEGATE"]
-        return any(hits) != (value[0][0].name == "NEGATE")
+        return not any(hits) if value[0][0].name == "NEGATE" else any(hits)
     if kind == "CATEGORY":
         is_in = re.match(_CATEGORIES[value.name.rpartition("_")[2]], symbol) is not None
         return is_in != ("_NOT_" in value.name)

@@ -1,13 +1,13 @@
 """A user's language from a function that tests a string."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice, product
+from collections.abc import Callable, Iterable
+from itertools import islice
 from random import Random
 
 from neuralsim.errors import ArgumentTypeError, DataError
 from neuralsim.experiments.languages.edits import edited
-from neuralsim.experiments.languages.language import Language
+from neuralsim.experiments.languages.language import Language, all_strings
 from neuralsim.transformers import text
 
 SHORT_STRINGS = 10_000
@@ -73,7 +73,7 @@ class FunctionLanguage(Language):
                 found[len(string)].append(string)
                 seen.add(string)
 
-        for string in (*self._examples, *islice(self._strings(most), SHORT_STRINGS)):
+        for string in (*self._examples, *islice(all_strings(self.alphabet), SHORT_STRINGS)):
             offer(string)
         random = Random(0)  # The same members every time, so that a sampler's seed decides alone.
         for _ in range(ATTEMPTS // 10):
@@ -83,10 +83,6 @@ class FunctionLanguage(Language):
             is_edit = random.random() < 0.3
             offer(edited(member, self.alphabet, random) if is_edit else _stretched(member, random))
         return found
-
-    def _strings(self, most: int) -> Iterator[str]:
-        for length in islice(count(), most + 1):
-            yield from map("".join, product(self.alphabet, repeat=length))
 
 
 def _stretched(string: str, random: Random) -> str:

@@ -1,7 +1,8 @@
 """A formal language: an exact test, and samplers of members and near misses."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from neuralsim import checks
@@ -103,6 +104,12 @@ class Language(ABC):
     def __repr__(self) -> str:
         empty = "with" if self.has_empty_string else "without"
         return f"<Language {self.name} over {self.alphabet!r}, {empty} the empty string>"
+
+
+def all_strings(alphabet: str) -> Iterator[str]:
+    """Every string over the alphabet, shortest first."""
+    for length in itertools.count():
+        yield from map("".join, itertools.product(alphabet, repeat=length))
 
 
 def seeded(seed: int | None) -> Random:

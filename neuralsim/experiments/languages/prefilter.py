@@ -9,7 +9,7 @@ from neuralsim.errors import ArgumentTypeError, DataError, SettingError
 from neuralsim.experiments.languages.language import Language
 from neuralsim.markers import UNKNOWN
 from neuralsim.networks.network import NeuralNetwork
-from neuralsim.networks.rce import RCENetwork
+from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.networks.samples import listed
 from neuralsim.transformers import text
 

@@ -38,7 +38,7 @@ def reconstruction(
     languages: Languages = STUDIED, seeds: int = 30, n_jobs: int | None = None
 ) -> SweepResult:
     """The study's protocol: 16 strings of up to 12 symbols to train, and 16 more to test."""
-    grid = {"language": _each(languages), "method": ["backprop", "rce"]}
+    grid: dict[str, list[Any]] = {"language": _each(languages), "method": ["backprop", "rce"]}
     return sweep(_as_in_the_study, grid, seeds, n_jobs=n_jobs)
 
 

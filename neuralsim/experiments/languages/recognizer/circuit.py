@@ -32,6 +32,8 @@ def network_of(machine: Machine, alphabet: str, seed: int | None = None) -> Neur
     net.add_inputs(["start", *alphabet])
     states = [net.add(Neuron(f"state {number}")) for number in range(machine.states)]
     net.connect("start", states[0], 1)
+    if not machine.live[:, :-1].any():  # Only a network with a delay reads sequences.
+        net.connect(states[0], states[0], 0)
     counters = {counter: _add_counter(net, machine, counter) for counter in machine.counters}
     for state, symbol in np.argwhere(machine.live[:, :-1]).tolist():
         gate = net.add(Neuron(f"{alphabet[symbol]} in {state}", basis=Product()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from neuralsim.experiments.languages.recognizer import counting
 from neuralsim.experiments.languages.recognizer.examples import Examples
-from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine
+from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Machine
 from neuralsim.experiments.languages.recognizer.simplicity import (
     Witnesses,
     counter_bits,
@@ -59,28 +59,41 @@ def loosened(machine: Machine, examples: Examples, witnesses: Witnesses) -> Mach
         machine, bits = trial, trial_bits
         return True
 
-    def drop_guards(index: int, places: list[int]) -> None:
+    def drop_guards(places: list[tuple[int, int]]) -> None:
         """Most guards are idle, so they are tried together, and then by halves."""
-        trial = machine.changed(index, machine.counters[index].unguarded(places))
+        counters = [
+            counter.unguarded([at for owner, at in places if owner == index])
+            for index, counter in enumerate(machine.counters)
+        ]
+        trial = Machine(machine.table, tuple(counters))
         price = (machine_bits(machine) - machine_bits(trial)) / max(len(places), 1)
         if places and not adopt(trial, price) and len(places) > 1:
-            drop_guards(index, places[: len(places) // 2])
-            drop_guards(index, places[len(places) // 2 :])
+            drop_guards(places[: len(places) // 2])
+            drop_guards(places[len(places) // 2 :])
 
-    for at_end in (False, True):
-        for index in reversed(range(len(machine.counters))):
-            drop_guards(index, _guarded(machine.counters[index], at_end))
-    for index in reversed(range(len(machine.counters))):
-        adopt(machine.changed(index), counter_bits(machine, machine.counters[index]))
+    def drop_counters() -> None:
+        for counter in machine.counters[::-1]:
+            others = tuple(other for other in machine.counters if other is not counter)
+            adopt(Machine(machine.table, others), counter_bits(machine, counter))
+
+    drop_guards(_guards(machine, at_end=False))
+    drop_counters()
+    if machine.live[:, -1].sum() > 1 or _guards(machine, at_end=False):
+        drop_guards(_guards(machine, at_end=True))
+        drop_counters()
     return machine
 
 
-def _guarded(counter: Counter, at_end: bool) -> list[int]:
-    """Weakest first: where guards do each other's work, the strict one is easier to read."""
-    guards, width = counter.guards.ravel().tolist(), counter.guards.shape[1]
-    places = [at for at, guard in enumerate(guards) if guard != ANY_SIGN]
-    chosen = [at for at in places if (at % width == width - 1) == at_end]
-    return sorted(chosen, key=lambda at: -guards[at].bit_count())
+def _guards(machine: Machine, at_end: bool) -> list[tuple[int, int]]:
+    """(counter, place), weakest first: of guards that do one job, the strict one reads best."""
+    width = machine.table.shape[1]
+    found = [
+        (-guard.bit_count(), -index, at)
+        for index, counter in enumerate(machine.counters)
+        for at, guard in enumerate(counter.guards.ravel().tolist())
+        if guard != ANY_SIGN and (at % width == width - 1) == at_end
+    ]
+    return [(-index, at) for _, index, at in sorted(found)]
 
 
 def generalised(machine: Machine, examples: Examples, witnesses: Witnesses) -> Machine:

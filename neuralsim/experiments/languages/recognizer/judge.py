@@ -17,7 +17,7 @@ MOST_STATES_WITH_COUNTERS = 10
 #: A table is tried on about this many symbols first, and on all only if it fits those.
 SCREENED_SYMBOLS = 6_000
 #: The bits of the smallest counter of any use.
-COUNTER_BITS = 10
+COUNTER_BITS = 8
 #: A fit that is this far behind the best may still overtake it by losing states.
 PROMISING = 25
 SIMPLIFIED = 2

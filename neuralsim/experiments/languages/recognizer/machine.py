@@ -73,10 +73,6 @@ class Machine:
     def fits(self, examples: Examples) -> bool:
         return bool((self.answers(examples) == examples.accepted).all())
 
-    def changed(self, index: int, *counters: Counter) -> "Machine":
-        """With these counters, or none, in place of one."""
-        return Machine(self.table, (*self.counters[:index], *counters, *self.counters[index + 1 :]))
-
     def shared_step(self, counter: Counter, symbol: int) -> int | None:
         """The step for a symbol, if it is the same in every state."""
         steps = set(counter.steps[self.live[:, symbol], symbol].tolist()) or {0}

@@ -46,7 +46,7 @@ def _search(
     found: dict[int, list[tuple[float, Integers]]] = defaultdict(list)
     while len(evidence):
         gains, is_finished = folding.gains(beam)
-        for tree in np.flatnonzero(is_finished):
+        for tree in np.flatnonzero(is_finished).tolist():
             found[beam.sizes[tree]].append((evidence[tree], _table(beam, tree)))
         limit = most_states if by_size else min([most_states, *(size + 1 for size in found)])
         gains[:, -1] = np.where(is_finished, -np.inf, -STATE_BITS)

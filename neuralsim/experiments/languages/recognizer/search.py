@@ -1,5 +1,6 @@
 """Learning a recognizer: where the states come from, and when to stop looking."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,25 +21,27 @@ from neuralsim.transformers.strings import SymbolSequenceTransformer
 MOST_STATES = 64
 MOST_ALPHABET = 64
 MOST_SYMBOLS = 5_000_000
-TRAINED_SYMBOLS = 5_000
+TRAINED_SYMBOLS = 60_000
 TRAINED_COUNTERS = 3
+WORTH_PROBING = 0.98
 #: Larger networks are not trained, because one start would take many seconds.
 MOST_TRANSITION_WEIGHTS = 5_000
 #: A machine of this many bits counts as small, however few the strings are.
-SMALL_BITS = 64
+SMALL_BITS = 128
 
 
 class Effort(NamedTuple):
     sizes: tuple[int, ...]  # the numbers of states to train
     starts: int  # for each size, with counters and without
+    updates: int  # for each start
     width: int  # of the beam that merges states
     strings_a_bit: float  # with this much support, a fit ends the search
 
 
 EFFORTS = (
-    Effort((2, 4, 8), 1, 4, 4),
-    Effort((4, 8, 16), 2, 40, 2),
-    Effort((6, 12, 24, 32), 3, 400, 0),
+    Effort(sizes=(2, 4, 8), starts=1, updates=500, width=4, strings_a_bit=4),
+    Effort(sizes=(4, 8, 16, 32), starts=2, updates=1_000, width=40, strings_a_bit=2),
+    Effort(sizes=(6, 12, 24, 48), starts=3, updates=2_000, width=400, strings_a_bit=0),
 )
 
 
@@ -86,14 +89,23 @@ def _require_within_limits(strings: list[str], alphabet: str) -> None:
 def _trained_tables(judge: Judge, effort: Effort, rng: np.random.Generator) -> Iterator[Integers]:
     """Trains ever larger networks, until they are well past the size of the best fit."""
     examples = judge.examples.thinned(TRAINED_SYMBOLS)
+    # Long strings make each update dear, so they get fewer.
+    updates = math.ceil(effort.updates * min(1, 40 * len(examples) / len(examples.symbols)))
     for states in effort.sizes:
         if states**2 * len(examples.alphabet) > MOST_TRANSITION_WEIGHTS:
             return
         may_count = states <= MOST_STATES_WITH_COUNTERS
         for counters in (0, TRAINED_COUNTERS * may_count) * effort.starts:
-            yield soft.trained_table(examples, states, counters, int(rng.integers(2**32)))
-        if judge.best and judge.best.states <= states:
+            net = soft.trained(examples, states, counters, updates, int(rng.integers(2**32)))
+            yield soft.snapped(net, states)
+            if not counters and _accuracy(net, examples) >= WORTH_PROBING:
+                yield soft.probed(net, examples.alphabet, MOST_STATES)
+        if judge.best and 2 * judge.best.states <= states:
             return
+
+
+def _accuracy(net: NeuralNetwork, examples: Examples) -> float:
+    return float(np.mean(examples.accepted == net.classify(examples.strings)))
 
 
 def _merged_tables(judge: Judge, effort: Effort) -> Iterator[Integers]:

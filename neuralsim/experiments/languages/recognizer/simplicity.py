@@ -13,12 +13,20 @@ from neuralsim.experiments.languages.recognizer.examples import Examples, Intege
 from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine, sign_bits
 from neuralsim.experiments.languages.regular import DEAD
 
-# No sampler is quite uniform, and with more weight its habits would pay for needless states.
-MOST_WITNESSES = 100
+# No sampler is quite uniform, and at full weight its habits would pay for needless states.
+WITNESS_WEIGHT = 0.5
+#: All together count as this many members, or as this share of them if that is more.
+WITNESSES, WITNESS_SHARE = 200, 0.2
+#: Longer members are left out if there are enough others, because counting gets slow.
+SHORT = 20
+#: Repeats show that few other members exist. Of many members, each counts at most this often.
 MOST_REPEATS = 4
 MOST_CONFIGURATIONS = 2_000
-#: The extra price of a test before the end. Where a state can do the same, it is easier to read.
-EARLY_GUARD_BITS = 8
+END_GUARD_BITS = math.log2(ANY_SIGN - 1)
+#: Where a state can do the work of a test before the end, the state is easier to read.
+EARLY_GUARD_BITS = 14
+#: The prior chance that a transition stays in its state, besides its share of all targets.
+STAYING = 0.25
 
 
 def machine_bits(machine: Machine) -> float:
@@ -26,14 +34,14 @@ def machine_bits(machine: Machine) -> float:
 
     Symbols that act alike are described once.
     """
-    kinds = {*map(tuple, machine.table.T[:-1].tolist())}
-    transitions = sum(target != DEAD for column in kinds for target in column)
-    places, symbols = machine.states * (len(kinds) + 1), machine.table.shape[1] - 1
-    table = places + transitions * math.log2(machine.states)
+    states, symbols = machine.states, machine.table.shape[1] - 1
+    kinds = np.array(list({*map(tuple, machine.table.T[:-1].tolist())}))
+    chances = (1 - STAYING) / states + STAYING * (kinds == np.arange(states))
+    table = kinds.size + states - math.fsum(np.log2(chances[kinds != DEAD]))
     sorting = (symbols - len(kinds)) * math.log2(len(kinds))
-    renumberings = math.log2(math.factorial(machine.states - 1))
+    renumberings = math.log2(math.factorial(states - 1))
     counters = sum(counter_bits(machine, counter) for counter in machine.counters)
-    return table + sorting - renumberings + counters
+    return float(table + sorting - renumberings + counters)
 
 
 def counter_bits(machine: Machine, counter: Counter) -> float:
@@ -42,27 +50,26 @@ def counter_bits(machine: Machine, counter: Counter) -> float:
         shared = machine.shared_step(counter, symbol)
         numbers += [*counter.steps[machine.live[:, symbol], symbol]] if shared is None else [shared]
     is_guarded = counter.guards != ANY_SIGN
-    guards = is_guarded.sum() * guard_bits(machine) + is_guarded[:, :-1].sum() * EARLY_GUARD_BITS
+    guards = is_guarded[:, :-1].sum() * EARLY_GUARD_BITS + is_guarded[:, -1].sum() * END_GUARD_BITS
     return float(number_bits(np.array(numbers)).sum() + guards)
-
-
-def guard_bits(machine: Machine) -> float:
-    return math.log2(machine.live.sum() * (ANY_SIGN - 1))
 
 
 def number_bits(numbers: Integers) -> NDArray[np.float64]:
     """1 bit for 0, 3 for 1 or -1, and 2 more for each doubling."""
-    return 1 + 2 * np.log2(1 + np.abs(numbers))
+    return np.asarray(1 + 2 * np.log2(1 + np.abs(numbers)))
 
 
 class Witnesses:
-    """The shortest members, by which the size of a machine's language is judged."""
+    """The short members, by which the size of a machine's language is judged."""
 
     def __init__(self, examples: Examples) -> None:
         members = examples.members
-        repeats = members.repeats[:MOST_WITNESSES].clip(max=MOST_REPEATS)
-        self.lengths = members.lengths[:MOST_WITNESSES]
-        self.weights = repeats * min(1, MOST_WITNESSES / repeats.sum())
+        longest = max(SHORT, members.lengths[:WITNESSES].max())
+        self.lengths = members.lengths[members.lengths <= longest]
+        most = max(MOST_REPEATS, WITNESSES // (2 * len(members)))
+        repeats = members.repeats[: len(self.lengths)].clip(max=most)
+        total = max(WITNESSES, WITNESS_SHARE * len(members))
+        self.weights = WITNESS_WEIGHT * repeats * min(1, total / repeats.sum())
         #: Their bits without any machine.
         self.spelled = float(self.weights @ self.lengths) * math.log2(len(examples.alphabet))
 

@@ -4,9 +4,13 @@ The states hold a probability distribution. A `Product` gate for each state and 
 state's share on, and the gate's outgoing weights say where to.
 """
 
+import math
+from itertools import islice
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neuralsim.experiments.languages.language import all_strings
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.bases import Product
@@ -16,29 +20,57 @@ from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.optimizers import Adam, Optimizer
 from neuralsim.transformers.strings import SymbolSequenceTransformer
 
-EPOCHS = 400
-GOOD_LOSS = 0.01
-#: How far a proposed transition's logit starts above the others.
-TRUST = 4.0
+BATCH = 32
+GOOD_LOSS = 0.005
 #: The L1 penalty on the counters' weights, which keeps idle counters from fitting by chance.
 SPARSITY = 1e-3
+ENDINGS = 64
 
 
-def trained_table(
-    examples: Examples, states: int, counters: int, seed: int, start: Integers | None = None
-) -> Integers:
-    """Train from a random or a proposed `start`, and snap each transition to its likeliest."""
-    symbols = len(examples.alphabet)
+def trained(
+    examples: Examples, states: int, counters: int, updates: int, seed: int
+) -> NeuralNetwork:
+    symbols, batch = len(examples.alphabet), min(BATCH, len(examples))
     logits = np.random.default_rng(seed).normal(size=(states, symbols, states))
-    if start is not None:
-        logits[: len(start)] += TRUST * (start[:, :-1, None] == np.arange(states))
     net = soft_network(examples.alphabet, states, counters, seed)
     optimizer = SoftmaxAdam(net.parameters(), logits, counters * (states + 1) * symbols)
     net.assign(optimizer.weights())
-    trainer = BackPropagationTrainer(net, optimizer, batch_size=len(examples), shuffle=False)
-    trainer.train(examples.strings, examples.accepted, EPOCHS, until_loss=GOOD_LOSS, progress=False)
-    targets = net.parameters()[: logits.size].reshape(logits.shape).argmax(axis=2)
+    BackPropagationTrainer(net, optimizer, batch_size=batch).train(
+        examples.strings,
+        examples.accepted,
+        max_samples=updates * batch,
+        until_loss=GOOD_LOSS,
+        progress=False,
+    )
+    return net
+
+
+def snapped(net: NeuralNetwork, states: int) -> Integers:
+    """The table in which each transition goes to its likeliest state."""
+    shape = (states, len(net.inputs) - 1, states)
+    targets = net.parameters()[: math.prod(shape)].reshape(shape).argmax(axis=2)
     return np.column_stack([targets, np.zeros(states, np.int64)])
+
+
+def probed(net: NeuralNetwork, alphabet: str, most_states: int) -> Integers:
+    """A table from the network's answers, for when it fits by blending its states.
+
+    Two beginnings share a state if the network treats every short ending alike after both.
+    """
+    endings = list(islice(all_strings(alphabet), ENDINGS))
+
+    def answers(beginning: str) -> list[bool]:
+        return net.classify([beginning + ending for ending in endings])
+
+    beginnings, known, table = [""], [answers("")], []
+    for beginning in beginnings:
+        for symbol in alphabet:
+            if (own := answers(beginning + symbol)) not in known and len(known) < most_states:
+                beginnings.append(beginning + symbol)
+                known.append(own)
+            table.append(np.not_equal(known, own).sum(axis=1).argmin())
+        table.append(np.intp(0))
+    return np.array(table, np.int64).reshape(len(known), -1)
 
 
 def soft_network(alphabet: str, states: int, counters: int, seed: int) -> NeuralNetwork:
