@@ -110,8 +110,7 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .form > :has(> :is(.note, .problem):empty) { display: none; }
 
 .busy { position: fixed; top: 10px; right: 16px; padding: 4px 14px; border-radius: 15px;
-        background: #f0e442; visibility: hidden; }
-.busy.waiting { visibility: visible; transition: visibility 0s 1.2s; }
+        background: #f0e442; }
 .q-notification { font-size: 16px; max-width: 760px; overflow-wrap: anywhere; }
 .q-notification .q-btn { color: white !important; }
 """

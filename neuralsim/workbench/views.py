@@ -5,6 +5,7 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -17,7 +18,9 @@ from neuralsim.workbench.guards import MOST_UPLOAD_BYTES, UPLOAD_LIMIT
 
 B = TypeVar("B", bound=Bench[Any])
 T = TypeVar("T")
-SHORTEST_REST = 0.02
+SHORTEST_REST, SECONDS_UNTIL_BUSY = 0.02, 1.0
+# A tab in the background paints nothing.
+_AFTER_PAINTING = "new Promise((done) => document.hidden ? done(0) : requestAnimationFrame(done))"
 
 
 class View(ABC, Generic[B]):
@@ -30,6 +33,7 @@ class View(ABC, Generic[B]):
         with ui.element().classes("view") as self.root:
             self.build()
             self._busy = ui.label("Working… The first run compiles for a while.").classes("busy")
+        self._busy.set_visibility(False)
 
     @abstractmethod
     def build(self) -> None: ...
@@ -57,7 +61,7 @@ class View(ABC, Generic[B]):
             snapshot, error, self.bench.running = None, failure, False
         if not self.root.is_deleted:
             with self.root:
-                if snapshot is not None:
+                if snapshot is not None and self.root.visible:
                     self.show(snapshot, error is not None)
                 self.show_running()
                 if error is not None:
@@ -71,11 +75,13 @@ class View(ABC, Generic[B]):
 
     async def waiting_for(self, job: Awaitable[T]) -> T:
         """If it takes a while, the page says so."""
-        self._count_jobs(+1)
-        try:
-            return await job
-        finally:
+        task = asyncio.ensure_future(job)
+        await asyncio.wait([task], timeout=SECONDS_UNTIL_BUSY)
+        if not task.done():
+            self._count_jobs(+1)
+            await asyncio.wait([task])
             self._count_jobs(-1)
+        return task.result()
 
     async def run_or_stop(self) -> None:
         self.bench.running = not self.bench.running
@@ -83,12 +89,21 @@ class View(ABC, Generic[B]):
         if self._is_looping:
             return
         self._is_looping = True
-        while self.bench.running:
+        while self.bench.running and not self.root.is_deleted:
             due = time.monotonic() + self.pace
             await self.act(self.bench.advance)
-            # The rest leaves the interpreter to other tabs, however slow this one's work is.
-            await asyncio.sleep(max(due - time.monotonic(), SHORTEST_REST))
+            painting = await self._seconds_to_paint()
+            # The rest leaves the browser time for clicks, and the interpreter to other tabs.
+            await asyncio.sleep(max(due - time.monotonic(), painting / 2, SHORTEST_REST))
         self._is_looping = False
+
+    async def _seconds_to_paint(self) -> float:
+        """Unless the run waits for this, pictures pile up in a slow browser and Stop comes late."""
+        start = time.monotonic()
+        if not self.root.is_deleted and self.root.client.has_socket_connection:
+            with suppress(TimeoutError):
+                await self.root.client.run_javascript(_AFTER_PAINTING, timeout=5)
+        return time.monotonic() - start
 
     def show_running(self) -> None:
         """Answer Stop at once, even if the bench is in the middle of something."""
@@ -114,7 +129,7 @@ class View(ABC, Generic[B]):
     def _count_jobs(self, change: int) -> None:
         self._jobs += change
         if not self.root.is_deleted:
-            self._busy.classes(**{"add" if self._jobs else "remove": "waiting"})
+            self._busy.set_visibility(self._jobs > 0)
 
 
 class Chart:
