@@ -13,7 +13,7 @@ from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.activation import ActivationFunction
 from neuralsim.neurons.tables import Floats
 from neuralsim.sklearn.base import NetworkClassifier, NetworkEstimator, RegressorMixin
-from neuralsim.training.automatic import Recipe, new_network, train_gently
+from neuralsim.training.automatic import Recipe, new_network, train_gently, train_on_numbers
 
 
 class _BackPropagation(NetworkEstimator):
@@ -61,8 +61,11 @@ class _BackPropagation(NetworkEstimator):
         else:
             net = self._copy_of_template(X)
             net.labels = labels and (net.labels or labels)
-            answers = targets if labels is None else [labels[place] for place in targets]
-            self.history_ = train_gently(net, X, answers, recipe, self._seed())
+            if labels is None:
+                self.history_ = train_on_numbers(net, X, targets, recipe, self._seed())
+            else:
+                answers = [labels[place] for place in targets]
+                self.history_ = train_gently(net, X, answers, recipe, self._seed())
         self.network_, self.weight_decay_ = net, recipe.weight_decay or 0.0
 
 

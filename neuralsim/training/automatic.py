@@ -17,11 +17,11 @@ from neuralsim import checks
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.samples import listed
 from neuralsim.neurons.activation import ActivationFunction
-from neuralsim.neurons.functions import ReLUFunction
+from neuralsim.neurons.functions import ReLUFunction, is_linear
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.history import History
-from neuralsim.training.preparing import row_count
+from neuralsim.training.preparing import fitting, row_count
 from neuralsim.transformers.transformer import Transformer
 
 DECAYS = (0.01, 0.1, 0.4, 1.5, 4.0)
@@ -118,6 +118,28 @@ def train_gently(
     return trainer.train(
         inputs, targets, epochs, callback=lower_rate, callback_every=every, progress=recipe.progress
     )
+
+
+def train_on_numbers(
+    net: NeuralNetwork, inputs: Any, targets: Floats, recipe: Recipe, seed: int
+) -> History:
+    """Decay pulls a bias towards 0, so the targets' mean is kept out of it while it learns."""
+    fan_out = net._wiring.neurons.fan_out
+    is_free = [
+        is_linear(output.activation) and not output.bias_frozen and not fan_out[output._slot]
+        for output in net.outputs
+    ]
+    centers = targets.mean(axis=0) * is_free
+    with fitting(net, inputs):
+        _shift_outputs(net, -net.forward(inputs).mean(axis=0) * is_free)
+    history = train_gently(net, inputs, targets - centers, recipe, seed)
+    _shift_outputs(net, centers)
+    return history
+
+
+def _shift_outputs(net: NeuralNetwork, shifts: Floats) -> None:
+    for output, shift in zip(net.outputs, shifts.tolist(), strict=True):
+        output.bias += shift
 
 
 def spread_order(targets: NDArray[Any], seed: int) -> Indices:

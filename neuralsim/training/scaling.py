@@ -31,17 +31,21 @@ def choose_scales(lesson: Lesson) -> dict[int, float]:
     for column, (output, slot) in enumerate(zip(lesson.outputs, wiring.output_slots, strict=True)):
         is_asked = ~np.isnan(table[:, column])
         is_plain = is_linear(output.activation) and output.basis == WeightedSum()
-        if slot in with_frozen or wiring.neurons.fan_out[slot] or not (is_plain and is_asked.any()):
+        if wiring.neurons.fan_out[slot] or not (is_plain and is_asked.any()):
             continue
         targets = table[is_asked, column]
         spread, (least, most) = _spread(targets) or 1.0, ORDINARY_SPREADS
         if least <= spread <= most and abs(targets.mean()) <= ORDINARY_MEAN:
             continue
-        scales[slot] = spread
         if answers is None:
             program = lesson.net._engine.program(FRAMES)
             answers = evaluate_all(program, lesson.samples.rows, lesson.every_frame).astype(float)
-        _move_into_range(wiring, output, answers[is_asked, column], targets, spread)
+        signals = answers[is_asked, column]
+        if slot not in with_frozen:
+            scales[slot] = spread
+            _move_into_range(wiring, output, signals, targets, spread)
+        elif most < (gap := float(np.abs(signals - targets).mean())) < np.inf:
+            scales[slot] = gap  # What is frozen cannot be moved, so the rest must make up the gap.
     return scales
 
 

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -17,16 +17,18 @@ EMPTY_WORDS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "
 EMPTY_AMONG_NUMBERS = frozenset(
     {word.lower() for word in EMPTY_WORDS} | {"none", "n.a.", "\\n", "?", ".", "-", "--"}
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
+#: In a column of nothing but short codes, such as letters or the genotypes Aa and AA, case counts.
+_LONGEST_CODE = 2
 
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _SIGNS = "-+(<>~=\N{MINUS SIGN}\N{EN DASH}"
-_MONEY = "$€£¥₹"
+MONEY = "$€£¥₹"
 _UNITS = "[kcmµ]?[gmlsh]|[kKM]|[kMG]?(Wh?|Hz|V)|[kKMGT]B|lbs?|oz|ft|in|min|hrs?|mph|km/h"
 _DRESSED_NUMBER = re.compile(
-    rf"""[{_SIGNS}{_MONEY}'\s]{{0,4}} ((USD|EUR|GBP|CHF|kr\.?|R\$)\s?)?
+    rf"""[{_SIGNS}{MONEY}'\s]{{0,4}} ((USD|EUR|GBP|CHF|kr\.?|R\$)\s?)?
     ( [.,]?\d+ ([.,]\d*)? ([eE][+-]?\d+)? | \d{{1,3}} ([.,'\s]\d{{2,3}}){{0,8}} [.,'\s]\d{{3}}
       ([.,]\d+)? | (?i:inf|infinity) )
-    ( \s?[-)%‰{_MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}}
+    ( \s?[-)%‰{MONEY}] | \s?°[CF]? | \s[^\W\d][^\s]{{0,7}}
       | (?<=[.,]\d)\d*[^\W\d]{{1,4}} | {_UNITS} )?""",
     re.VERBOSE,
 )
@@ -102,3 +104,12 @@ def places_of(wanted: Iterable[str], names: Sequence[str]) -> dict[str, int]:
 
 def loose(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each text, the commonest of those that differ from it only in case or spacing."""
+    if max(map(len, counts), default=0) <= _LONGEST_CODE:
+        return {text: text for text in counts}
+    keys = {text: loose(text) or text for text in counts}
+    commonest = {keys[text]: text for text in sorted(sorted(counts)[::-1], key=counts.__getitem__)}
+    return {text: commonest[key] for text, key in keys.items()}

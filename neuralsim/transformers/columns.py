@@ -1,8 +1,6 @@
 """The recipes that turn one column of a table into inputs. They are plain data."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -119,8 +117,8 @@ class TextColumn:
 
     def unseen(self, cells: Cells) -> list[str]:
         """The texts among these cells that switch on no input, in the order of the cells."""
-        texts = dict.fromkeys(texts_of(self.name, cells))
-        return [t for t in texts if t and t not in self.categories and self._place(t) < 0]
+        texts, known = dict.fromkeys(texts_of(self.name, cells)), {"", *self.categories}
+        return [text for text in texts if text not in known and self._place(text) < 0]
 
     def _place(self, text: str) -> int:
         """The one category that is another spelling of this text, or -1."""
@@ -171,13 +169,6 @@ def column_from(state: Any) -> Column:
 
 def state_of(column: Column) -> dict[str, Any]:
     return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(column).items()}
-
-
-def spelled_alike(categories: Sequence[object]) -> str:
-    """Words for the categories that may be one and the same, or "" if there are none."""
-    counts = Counter(loose(str(category)) for category in categories)
-    alike = [repr(category) for category in categories if counts[loose(str(category))] > 1]
-    return f"values that differ only in case or spacing ({checks.listing(alike)})" * bool(alike)
 
 
 def texts_of(name: str, cells: Cells) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuralsim.errors import DataError
 from neuralsim.transformers import moments
-from neuralsim.transformers.cells import EMPTY_AMONG_NUMBERS, meant_as_numbers
+from neuralsim.transformers.cells import EMPTY_AMONG_NUMBERS, meant_as_numbers, usual_spellings
 from neuralsim.transformers.columns import (
     Column,
     IgnoredColumn,
@@ -39,14 +39,14 @@ def fit_column(
     if kind == "ignored":
         return IgnoredColumn(name, "it was left out on request")
     if kind == "text":
-        counts = Counter(texts_of(name, cells))
+        counts = _merged(Counter(texts_of(name, cells)))
         return TextColumn(name, _commonest(counts, 1, settings.max_categories))
     if kind is not None:
         return _number_column(name, numbers_of(name, cells, kind), kind, settings)
     if is_text or cells.dtype.kind not in "fiu":
         counts = Counter(texts_of(name, cells))
         if is_text or not meant_as_numbers(counts):
-            return _from_texts(name, cells, counts, settings)
+            return _from_texts(name, cells, _merged(counts), settings)
     try:
         numbers = numbers_of(name, cells)
     except DataError as error:
@@ -54,6 +54,13 @@ def fit_column(
     if _ID_NAME.fullmatch(name) and _are_serial(numbers):
         return IgnoredColumn(name, "it only numbers the rows")
     return _number_column(name, numbers, "number", settings)
+
+
+def _merged(counts: Counter[str]) -> Counter[str]:
+    merged: Counter[str] = Counter()
+    for text, usual in usual_spellings(counts).items():
+        merged[usual] += counts[text]
+    return merged
 
 
 def _are_serial(numbers: Numbers) -> bool:

@@ -15,7 +15,6 @@ from neuralsim.transformers.columns import (
     NumberColumn,
     Numbers,
     column_from,
-    spelled_alike,
     state_of,
 )
 from neuralsim.transformers.fitting import Settings, center_and_scale, fit_column
@@ -106,8 +105,6 @@ class TableTransformer(CheckedTransformer):
         for column in self._recipes():
             if isinstance(column, IgnoredColumn) and column.name not in self.given_kinds:
                 notes.append(f"column {column.name!r} is ignored: {column.reason}")
-            if alike := spelled_alike(getattr(column, "categories", ())):
-                notes.append(f"column {column.name!r} has {alike}; each gets its own input")
             for code in getattr(column, "missing", ())[len(self.missing) :]:
                 coded.setdefault(code, []).append(repr(column.name))
         for code, names in coded.items():

@@ -147,7 +147,9 @@ def test_a_class_of_one_row_survives_cross_validation(table, rng):
     assert train_table(data, "y").network.labels == ("a", "b", "rare")
 
 
-def test_two_spellings_of_a_value_are_pointed_out(table):
+def test_two_spellings_of_a_value_count_as_the_commoner(table):
     data = table(sex=["male", "female"] * 10 + ["Male"] * 5, y=["no", "No", "yes", "no", "no"] * 5)
-    notes = " ".join(train_table(data, "y", recipe=QUICK).notes)
-    assert "('No', 'no')" in notes and "('Male', 'male')" in notes
+    result = train_table(data, "y", recipe=QUICK)
+    assert result.network.labels == ("no", "yes")
+    assert result.network.transformer.names == ["sex=female", "sex=male"]
+    assert "'No' as 'no'" in " ".join(result.notes)

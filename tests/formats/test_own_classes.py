@@ -104,11 +104,11 @@ def test_activation_that_draws_random_numbers_is_found_by_name(one_neuron, reloa
 def test_undefined_class_is_named_and_its_module_is_not_imported(one_neuron, path, monkeypatch):
     ns.save(one_neuron(Swish(1.0)), path)
     document = json.loads(path.read_text())
-    document["activations"]["Swish"] |= {"class": "Mish", "module": "planted"}
+    document["activations"]["Swish"] |= {"class": "Unheard", "module": "planted"}
     path.write_text(json.dumps(document))
     (path.parent / "planted.py").write_text("")
     monkeypatch.syspath_prepend(path.parent)
-    with pytest.raises(ns.FormatError, match=r"'Mish' is not defined.*planted"):
+    with pytest.raises(ns.FormatError, match=r"'Unheard' is not defined.*planted"):
         ns.load(path)
     assert "planted" not in sys.modules
 

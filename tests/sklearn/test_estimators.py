@@ -87,10 +87,19 @@ def test_a_template_is_copied_with_its_wiring_and_frozen_weights():
     assert model.network_.transformer is None
 
 
-def test_a_template_learns_unscaled_inputs_and_targets():
+@pytest.mark.parametrize(("decay", "offset"), [(None, 1e7), (0.01, 1e12)])
+def test_a_template_learns_unscaled_inputs_and_targets(decay, offset):
     X = np.random.default_rng(0).uniform(0, 1e4, (200, 2))
-    y = 1e7 + X[:, 0] * X[:, 1]
-    assert BackPropagationRegressor(skip_network(), random_state=0).fit(X, y).score(X, y) > 0.98
+    y = offset + X[:, 0] * X[:, 1]
+    model = BackPropagationRegressor(skip_network(), weight_decay=decay, random_state=0)
+    assert model.fit(X, y).score(X, y) > 0.98
+
+
+def test_a_frozen_weight_does_not_keep_a_template_from_large_targets():
+    template, X = skip_network(), np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    template.connection("a", "out").frozen = True
+    y = 1e9 + 1e5 * (X[:, 0] + np.sin(3 * X[:, 1]))
+    assert BackPropagationRegressor(template, random_state=0).fit(X, y).score(X, y) > 0.98
 
 
 def test_a_template_with_a_transformer_takes_raw_items():

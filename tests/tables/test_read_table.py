@@ -110,7 +110,8 @@ def test_every_row_of_data_is_kept(read, content, rows):
         ("a,b\n1,3 kg\n2,4 kg\n", "line 2 has '3 kg'.*option text", {"text": "b"}),
         ("a,b\n1,3.25kcal\n2,4.5kcal\n", "line 2 has '3.25kcal'", {"text": "b"}),
         ("a,b\n1,30mph\n2,40mph\n", "line 2 has '30mph'", {"text": "b"}),
-        ("a,b\n1,3%\n2,4%\n", "line 2 has '3%'", {"text": ["b"]}),
+        ("a,b\n1,3%\n2,4\n", "line 3 has '4'.*end in %", {"text": ["b"]}),
+        ("a,b\n1,$3\n2,€4\n", "line 3 has '€4'", {"text": ["b"]}),
         ("land,2019,2020\nNO,5.3,5.4\nSE,10.2,10.3\n", "option header", {"header": True}),
         ("0,1,2\n0.5,1.5,2.5\n0.1,0.2,0.3\n", "option header", {"header": True}),
         ("Al,NA\nBo,2\n", "option header", {"header": False}),
@@ -197,6 +198,18 @@ def test_a_header_may_be_added_to_a_table_that_had_none(read):
 def test_a_file_that_does_not_fit_the_hints_is_refused(read, content, message):
     with pytest.raises(ns.FormatError, match=message):
         read(content, expect=KINDS)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$1,234.50", "-$3", "($0.25)", "7"], [1234.5, -3, -0.25, 7]),
+        (["1.234,50 €", "-3 €", "€ 0,25"], [1234.5, -3, 0.25]),
+        (["56.7%", "-3 %", "100%"], [0.567, -0.03, 1]),
+    ],
+)
+def test_money_and_percentages_are_numbers(read, cells, numbers):
+    assert read("a;b\n" + "".join(f"x;{cell}\n" for cell in cells))["b"].tolist() == numbers
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

@@ -79,7 +79,14 @@ def test_an_underscore_in_a_name_matches_a_space():
     assert fitted({"body_mass": [0, 2]}).transform({"Body mass": 2}).tolist() == [1]
 
 
-def test_names_and_categories_that_differ_only_in_case_stay_apart():
+def test_spellings_of_one_category_share_an_input():
+    towns = ["Ny Ålesund", "NY A\u030aLESUND ", "ny  ålesund", "Ny Ålesund", "Oslo"]
+    table = fitted({"town": towns})
+    assert table.names == ["town=Ny Ålesund", "town=Oslo"]
+    assert table.transform_many({"town": towns}).tolist() == [[1, 0]] * 4 + [[0, 1]]
+
+
+def test_names_and_short_codes_that_differ_only_in_case_stay_apart():
     table = fitted({"t": ["a", "A"], "T": [0, 2]})
     assert table.transform({"T": 2, "t": "a"}).tolist() == [0, 1, 1]
 

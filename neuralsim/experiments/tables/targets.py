@@ -1,6 +1,7 @@
 """What a table's target column asks for: classes or numbers, and on which rows."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +12,7 @@ from neuralsim import checks
 from neuralsim.errors import DataError, LimitError
 from neuralsim.formats.tables.splitting import on_lines
 from neuralsim.formats.tables.table import Table, name_at
-from neuralsim.transformers.cells import default_names, loose
-from neuralsim.transformers.columns import spelled_alike
+from neuralsim.transformers.cells import default_names, loose, usual_spellings
 from neuralsim.transformers.table import TableTransformer
 
 TASKS = ("classification", "regression")
@@ -52,7 +52,7 @@ def read_target(table: Table, column: str | int, task: str | None, keep_codes: b
         notes.append(_left_out(table, cells == code, why) + "; the option keep-codes keeps them")
         empty |= cells == code
     rows = np.flatnonzero(~empty)
-    values = cells[rows]
+    values = _respelled(cells[rows], notes) if is_text else cells[rows]
     if len(set(values.tolist())) == 1:
         raise DataError(
             f"the target {name!r} is always {values.item(0)!r}, so there is nothing to learn"
@@ -68,7 +68,16 @@ def read_target(table: Table, column: str | int, task: str | None, keep_codes: b
     if not is_text and task != "classification":
         return Target(name, rows, values, None, notes)
     labels, places = _classes(name, values)
-    return Target(name, rows, places, labels, notes + _class_notes(labels, places))
+    if rare := [repr(labels[place]) for place in np.flatnonzero(np.bincount(places) < 5)]:
+        notes.append(f"classes with under 5 rows can hardly be learned: {checks.listing(rare)}")
+    return Target(name, rows, places, labels, notes)
+
+
+def _respelled(texts: NDArray[Any], notes: list[str]) -> NDArray[Any]:
+    usual = usual_spellings(Counter(texts))
+    if changes := [f"{text!r} as {other!r}" for text, other in usual.items() if text != other]:
+        notes.append(f"the target is spelled in several ways; read {checks.listing(changes)}")
+    return np.array([usual[text] for text in texts], object)
 
 
 def _left_out(table: Table, rows: NDArray[np.bool_], why: str) -> str:
@@ -116,12 +125,3 @@ def _classes(name: str, values: NDArray[Any]) -> tuple[tuple[Any, ...], NDArray[
     if values.dtype != object and not (distinct % 1).any():
         labels = list(map(int, labels))
     return tuple(labels), places
-
-
-def _class_notes(labels: tuple[Any, ...], places: NDArray[np.intp]) -> list[str]:
-    notes, counts = [], np.bincount(places)
-    if rare := [repr(label) for label, count in zip(labels, counts, strict=True) if count < 5]:
-        notes.append(f"classes with under 5 rows can hardly be learned: {checks.listing(rare)}")
-    if alike := spelled_alike(labels):
-        notes.append(f"the target has {alike}; each is a class of its own")
-    return notes

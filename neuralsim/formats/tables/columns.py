@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralsim.errors import FormatError
-from neuralsim.transformers.cells import EMPTY_AMONG_NUMBERS, EMPTY_WORDS, meant_as_numbers, tidy
+from neuralsim.transformers.cells import (
+    EMPTY_AMONG_NUMBERS,
+    EMPTY_WORDS,
+    MONEY,
+    meant_as_numbers,
+    resembles_number,
+    tidy,
+)
 from neuralsim.transformers.columns import Numbers
 
 MARKS = (".", ",")
@@ -27,6 +34,8 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\u2019\u2009\u202f", "-'  ")
 _NOT_PLAIN = {mark: re.compile(rf"[^0-9eE+\-{mark} ]") for mark in MARKS}
+_SIGN = re.compile(f"[%{MONEY}]")
+_BRACKETED = re.compile(r"^\((.*)\)$")
 _THREE_DIGITS_AFTER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -41,6 +50,8 @@ class RawColumn:
         self._joined = "".join(cells)
         self._lines = lines
         self._missing = missing
+        #: The first currency or percent sign. A cell with another is not a number.
+        self.sign = found[0] if (found := _SIGN.search(self._joined)) else ""
         self._readings: dict[str, Numbers | None] = {}
 
     def is_blank(self) -> bool:
@@ -96,7 +107,17 @@ class RawColumn:
         text = tidy(cell)
         if text in self._missing or text.lower() in EMPTY_AMONG_NUMBERS:
             return ""
-        return text if text.isascii() else text.translate(_TYPOGRAPHY)
+        text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+        if self.sign == "%":  # A bare 5 among percentages could be 5% or 500%, so it is refused.
+            return text[:-1].rstrip() + "e-2" if text.endswith("%") else text + "%"
+        if self.sign:  # Accountants put losses in brackets.
+            return _BRACKETED.sub(r"-\1", self._beside_sign.sub("", text)) or text
+        return text
+
+    @cached_property
+    def _beside_sign(self) -> re.Pattern[str]:
+        sign = re.escape(self.sign)
+        return re.compile(rf"(?<![^-+(]){sign} ?| ?{sign}(?=\)?$)")
 
     @cached_property
     def _filled(self) -> dict[str, str]:
@@ -147,6 +168,8 @@ class RawColumn:
                 f"{self._place(cell)}, but the decimal mark there is {mark!r}; "
                 "correct it, or set the option decimal"
             )
+        if self.sign == "%" and "%" not in cell and resembles_number(text):
+            return FormatError(f"{self._place(cell)}, but other cells there end in %; add the sign")
         cure = "Correct it"
         if cell == self._cells[0]:
             cure += ", or delete the line if it holds units or a second header"

@@ -4,17 +4,17 @@ import io
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from neuralsim import checks
-from neuralsim.errors import FormatError, LimitError, SettingError
+from neuralsim.errors import FormatError, SettingError
 from neuralsim.formats.tables import headers, splitting
 from neuralsim.formats.tables.columns import MARKS, RawColumn
 from neuralsim.formats.tables.splitting import Record
 from neuralsim.formats.tables.table import Table, name_at
+from neuralsim.formats.text_files import read_text
 from neuralsim.transformers.cells import places_of, tidy
 
 #: A larger file is refused before it is read.
@@ -56,8 +56,8 @@ def read_table(
     skip = None if skip is None else checks.whole("skip", skip, least=0)
     expected: Mapping[str, str] = checks.instance("expect", expect or {}, Mapping)
     empties, notes = tuple(_strings(missing)), list[str]()
+    lines = io.StringIO(read_text(path, encoding, MOST_BYTES), newline=None).readlines()
     try:
-        lines = _lines(Path(path), encoding)
         records, separator = _records(lines, separator, skip or 0, notes)
         names, body, header = _layout(records, header, skip, expected, _strings(optional), notes)
         places = [record.line for record in body]
@@ -66,6 +66,7 @@ def read_table(
         numeric = _number_columns(raw, expected, _strings(text))
         marks, shown = _decimal_marks(numeric, separator, decimal, expect_decimal)
         cells = {c.name: c.numbers(marks[c.name]) if c.name in marks else c.texts() for c in raw}
+        notes += [f"in column {c.name!r}, 50% is read as 0.5" for c in numeric if c.sign == "%"]
         table = Table(cells, np.array(places), header, separator, shown, notes, empties)
         _refuse_totals(table)
     except FormatError as error:
@@ -85,27 +86,6 @@ def _checked_separator(separator: str | None) -> str | None:
     if len(separator) != 1 or separator in '"\r\n':
         raise SettingError(f"separator must be one character, or 'tab', not {separator!r}")
     return separator
-
-
-def _lines(path: Path, encoding: str) -> list[str]:
-    with path.open("rb") as file:
-        # A pipe reports no size, so the read is bounded too.
-        if path.stat().st_size > MOST_BYTES or len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
-            raise LimitError(
-                f"{path} is over the limit of {MOST_BYTES / 1e6:g} MB for a table; "
-                "split it, or load it yourself and pass arrays"
-            )
-    try:
-        content = data.decode(encoding)
-    except LookupError:
-        raise SettingError(f"there is no encoding named {encoding!r}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FormatError(
-            f"line {line} is not {encoding} text; save the table as CSV in UTF-8, "
-            "or set the option encoding (such as cp1252 or utf-16)"
-        ) from None
-    return io.StringIO(content.removeprefix("\N{BYTE ORDER MARK}"), newline=None).readlines()
 
 
 def _records(
