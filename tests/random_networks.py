@@ -50,8 +50,9 @@ def random_network(seed, *, loops=False, smooth=False, dtype="float64"):
             if rng.random() < (0.7 if t == s + 1 else 0.25):
                 net.connect(sources, targets, delayed=delayed, frozen=False)
                 continue
-            for i, j in np.argwhere(rng.random((len(sources), len(targets))) < 0.15):
-                net.connect(sources[i], targets[j], rng.normal() / 2, delayed, frozen=False)
+            share, spread = (0.15, 0.5) if rng.random() < 0.7 else (0.8, 0.2)
+            for i, j in np.argwhere(rng.random((len(sources), len(targets))) < share):
+                net.connect(sources[i], targets[j], rng.normal() * spread, delayed, frozen=False)
     if loops and not has_delays(net):
         net.connect(groups[-1][0], groups[-1][0], 0.5, frozen=False)
     return net

@@ -2,8 +2,9 @@
 
 from neuralsim.engine.bases import find_sums
 from neuralsim.engine.compiler import inline, kernel
-from neuralsim.engine.copying import copy, fill
+from neuralsim.engine.copying import are_finite, copy, fill
 from neuralsim.engine.crew import FRAME, STAGE, finish_task, next_task, part_of, post, takes_over
+from neuralsim.engine.holes import add_around_holes
 from neuralsim.engine.lanes import double, single
 from neuralsim.engine.layout import Block, Group
 from neuralsim.engine.matrices import Matrix, add_product, add_scaled, add_vector_product
@@ -78,11 +79,7 @@ def _start_sums(plan: Plan, work: Work, signals: Reals, group: Group) -> None:
 def _add_block(plan: Plan, work: Work, signals: Reals, block: Block) -> None:
     width, weights = work.width, plan.parameters[block.cell :]
     sums, sources = work.sums[block.target * width :], signals[block.source * width :]
-    if width > 1:
-        by_target = Matrix(weights, 1, block.row_step)
-        into, given = Matrix(sums, width, 1), Matrix(sources, width, 1)
-        add_product(into, by_target, given, block.targets, width, block.sources)
-    elif reads_sparse_row(plan, work, block):
+    if reads_sparse_row(plan, work, block):
         rows, row = work.sparse, work.rows[0]
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             source = plan.size + rows.columns[entry] - block.source
@@ -90,6 +87,14 @@ def _add_block(plan: Plan, work: Work, signals: Reals, block: Block) -> None:
                 add_scaled(
                     sums, rows.values[entry], weights[source * block.row_step :], block.targets
                 )
+    elif plan.has_holes and not are_finite(sources, block.sources * width):
+        for at in range(block.sources * width):
+            row = weights[at // width * block.row_step :]
+            add_around_holes(sums[at % width :], row, sources[at], block.targets, width)
+    elif width > 1:
+        by_target = Matrix(weights, 1, block.row_step)
+        into, given = Matrix(sums, width, 1), Matrix(sources, width, 1)
+        add_product(into, by_target, given, block.targets, width, block.sources)
     else:
         by_source = Matrix(weights, block.row_step, 1)
         add_vector_product(sums, sources, by_source, block.sources, block.targets)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neuralsim.engine.holes import rectangles_to_fill
 from neuralsim.engine.lanes import lane_count, padded
 from neuralsim.engine.staging import stage_numbers
 from neuralsim.neurons.bases import WeightedSum
@@ -66,9 +67,11 @@ class Layout:
         self.has_delays = bool(is_delayed.any())
         sources = self.position[source_slots] + self.size * ~is_delayed
         targets = self.position[table.target[edges]]
-        order = (targets * (2 * self.size) + sources).argsort()
+        places = targets * (2 * self.size) + sources
+        order = places.argsort()
         cells = np.empty(len(order), np.intp)
-        cells[order] = self._place_weights(wiring, stage_of, sources[order], targets[order])
+        self.has_holes = False
+        cells[order] = self._place_weights(wiring, stage_of, places[order])
         #: The cell of each of the network's `parameters()`.
         self.cells = np.concatenate([cells, self.position[biased]])
 
@@ -109,13 +112,12 @@ class Layout:
         self.groups = groups[firsts >= self.inputs]
         return stages
 
-    def _place_weights(
-        self, wiring: Wiring, stage_of: Indices, sources: Indices, targets: Indices
-    ) -> Indices:
-        """The cells of connections that are sorted by target, then source."""
+    def _place_weights(self, wiring: Wiring, stage_of: Indices, places: Indices) -> Indices:
+        """The cells of connections, given their sorted places in a matrix [target, source]."""
         lanes = lane_count(self.dtype)
+        targets, sources = np.divmod(places, 2 * self.size)
         is_summed = wiring.neurons.basis[self.slots] == WeightedSum.code
-        segment = np.concatenate([stage_of, -1 - stage_of])
+        segment = np.concatenate([stage_of, self.size + stage_of])
         is_break = _changes(targets) | _changes(sources, by=1) | _changes(segment[sources])
         firsts, heights = _runs(is_break)
         columns = np.lexsort((targets[firsts], heights, sources[firsts]))
@@ -125,6 +127,17 @@ class Layout:
             heights[columns],
             targets[firsts[columns]],
         )
+
+        patches = stage_of[target] * (2 * self.size + 1) + segment[source]
+        if rectangles := rectangles_to_fill(patches, source, height, target):
+            self.has_holes = True
+            added = [
+                np.add.outer(np.multiply(tos, 2 * self.size), froms).ravel()
+                for froms, tos in rectangles
+            ]
+            filled = np.sort(np.concatenate([places, *added]))
+            filled = filled[_changes(filled)]
+            return self._place_weights(wiring, stage_of, filled)[filled.searchsorted(places)]
 
         # Neighbouring targets whose runs of sources are equal make a rectangle.
         is_break = _changes(source) | _changes(height) | _changes(target, by=1)

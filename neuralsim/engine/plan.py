@@ -25,6 +25,7 @@ class Plan(Struct):
     size: int
     inputs: int
     has_delays: int
+    has_holes: int
     outputs: Longs
     output_starts: Longs  # by stage: where its outputs begin in `output_order`
     output_order: Longs

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from neuralsim.engine.activations import Routine
+from neuralsim.engine.holes import HOLE
 from neuralsim.engine.lanes import buffer
 from neuralsim.engine.layout import Layout
 from neuralsim.engine.noise import noise_key
@@ -43,6 +44,8 @@ class Program:
             clamped=clamped,
             clamp_values=np.array([value for _, value in clamps], self.dtype),
         )
+        if layout.has_holes:
+            self.plan.parameters[:] = HOLE
         self.calls_python = any(routine.obstacle for routine in self.routines)
         self.takes_plain_vectors = not (layout.has_delays or self.calls_python)
         self.readings = [routine.reading for routine in self.routines if routine.reading]

@@ -77,9 +77,8 @@ class Descent:
         is_plain = self.rule.kind == DESCENT and not self.rule.settings[1:].any()
         is_read_once = self.batch <= self.job.work.width and not layout.has_delays
         is_summed = (layout.groups[:, 2] == WeightedSum.code).all()
-        return bool(
-            is_plain and is_read_once and is_summed and (paces == 1).all() and not self._hooks
-        )
+        is_free = (paces == 1).all() and not layout.has_holes
+        return bool(is_plain and is_read_once and is_summed and is_free and not self._hooks)
 
     def _update_in_python(self, rule: Rule) -> None:
         cells = self.program.layout.cells

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from random_networks import has_delays, random_network, random_samples
+from random_networks import Wave, has_delays, random_network, random_samples
 from scipy import sparse
 from scipy.special import expit, log_softmax
 
@@ -109,6 +109,9 @@ def test_plain_descent_moves_against_the_gradient(seed, loops, batch, dtype):
 @given(seeds)
 def test_sequences_of_different_lengths_do_not_disturb_each_other(seed):
     net, rng = random_network(seed, loops=True, smooth=True), np.random.default_rng(seed)
+    for neuron in (*net.hidden, *net.outputs):
+        if isinstance(neuron.activation, Wave):  # Its numerical slope would magnify rounding.
+            neuron.activation = ns.TanhFunction()
     inputs, targets = random_samples(net, rng, 9), rng.uniform(0, 0.5, (9, len(net.outputs)))
     find = ns.BackPropagationTrainer(net).loss_and_gradient
     alone = np.mean([find([x], [t])[1] for x, t in zip(inputs, targets, strict=True)], axis=0)
