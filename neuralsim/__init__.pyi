@@ -9,6 +9,7 @@ from .errors import LimitError as LimitError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import NeuralSimError as NeuralSimError
 from .errors import NotANumberError as NotANumberError
+from .errors import ReadOnlyError as ReadOnlyError
 from .errors import SettingError as SettingError
 from .errors import ShapeError as ShapeError
 from .errors import SlowActivationWarning as SlowActivationWarning

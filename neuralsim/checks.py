@@ -3,13 +3,15 @@
 import math
 import sys
 from collections.abc import Collection, Iterable
+from functools import cache
+from inspect import signature
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 import numpy as np
 
-from neuralsim.errors import ArgumentTypeError, SettingError
+from neuralsim.errors import ArgumentTypeError, ReadOnlyError, SettingError
 
 T = TypeVar("T")
 
@@ -64,6 +66,19 @@ def instance(name: str, value: Any, kind: type[T] | Any) -> T:
         raise ArgumentTypeError(f"{name} must be an instance of {kind.__name__}, not {value!r}")
     checked: T = value
     return checked
+
+
+def assignable(cls: type, name: str) -> None:
+    """Refuse a name that a class of the library would never read, such as a misspelt setting."""
+    is_ours = cls.__module__.startswith("neuralsim.")
+    if is_ours and name[0] != "_" and name not in _settings(cls) and not hasattr(cls, name):
+        known = listing(_settings(cls)) or "none"
+        raise ReadOnlyError(f"{cls.__name__} has no setting {name!r}; it has {known}")
+
+
+@cache
+def _settings(cls: type) -> Collection[str]:
+    return signature(cls).parameters
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

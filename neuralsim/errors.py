@@ -13,6 +13,10 @@ class SettingError(NeuralSimError, ValueError):
     """A setting or attribute is given a value that it cannot have."""
 
 
+class ReadOnlyError(NeuralSimError, AttributeError):
+    """An assignment could have no effect."""
+
+
 class WiringError(NeuralSimError, ValueError):
     """The neurons and connections do not allow what was asked."""
 

@@ -93,6 +93,7 @@ class Reading:
         if not all(isinstance(value, Number) for value in function.__defaults__ or ()):
             raise UncompilableError(f"{function.__name__} has a default that is not a number")
         scope = self.scopes[function] = {}
+        self._watch(partial(getattr, function, "__code__"))  # A notebook's autoreload swaps it.
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         is_after_module = False
         for step in _instructions(function.__code__):

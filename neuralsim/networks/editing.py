@@ -125,7 +125,9 @@ class EditableNetwork:
     ) -> Layer[NeuronInput]:
         """Add a layer of inputs, given their number or their names."""
         name = self._layer_name(name, "input")
-        if isinstance(names, str) or not isinstance(names, Iterable):
+        if isinstance(names, str):
+            names = [names]
+        elif not isinstance(names, Iterable):
             names = self._member_names(name, names)
         return self._add_as_layer(name, [NeuronInput(checked_name(each)) for each in names], False)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar, overload
 
 from neuralsim import checks
+from neuralsim.errors import ReadOnlyError
 from neuralsim.neurons.neuron import Node
 
 N = TypeVar("N", bound=Node, covariant=True)
@@ -14,8 +15,23 @@ class Layer(Sequence[N], Generic[N]):
     """A named sequence of neurons. It serves wiring and drawing only."""
 
     def __init__(self, name: str, neurons: Iterable[N]) -> None:
-        self.name = name
+        self._name = name
         self._members = dict.fromkeys(neurons)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name[0] != "_":
+            raise ReadOnlyError(f"a layer only lists neurons; assign the {name} of each of them")
+        super().__setattr__(name, value)
+
+    def __add__(self, other: Iterable[Node]) -> list[Node]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[Node]) -> list[Node]:
+        return [*other, *self]
 
     @cached_property
     def _neurons(self) -> list[N]:

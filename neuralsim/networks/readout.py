@@ -1,6 +1,7 @@
 """Reading outputs as classes."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from neuralsim import checks
 from neuralsim.errors import WiringError
 from neuralsim.networks.editing import EditableNetwork
 from neuralsim.neurons.activation import ActivationFunction
+from neuralsim.neurons.functions import SignFunction
 from neuralsim.neurons.tables import Floats
 
 
@@ -32,12 +34,22 @@ def class_labels(net: EditableNetwork) -> tuple[Any, ...]:
     if net.labels is not None:
         require_outputs_for(net, net.labels)
         return net.labels
-    if len(outputs) == 1 and any(map(math.isinf, outputs[0].activation.bounds)):
+    labels = numbered_classes([output.activation for output in outputs])
+    if not labels:
         raise WiringError(
             f"the network has no labels, and its output {outputs[0].name!r} is a plain number; "
             "call forward, or set net.labels before training"
         )
-    return tuple(range(max(len(outputs), 2)))
+    return labels
+
+
+def numbered_classes(activations: Sequence[ActivationFunction]) -> tuple[int, ...]:
+    """The classes of outputs without labels. A lone tanh has none: it may mean 0 or -1 by "no"."""
+    if len(activations) > 1:
+        return tuple(range(len(activations)))
+    if isinstance(activations[0], SignFunction):
+        return (-1, 1)
+    return (0, 1) if activations[0].bounds == (0, 1) else ()
 
 
 def require_outputs(net: EditableNetwork) -> None:
@@ -51,7 +63,7 @@ def require_outputs_for(net: EditableNetwork, labels: tuple[Any, ...]) -> None:
         raise WiringError(
             f"{checks.counted(len(labels), 'label')} ({checks.listing(map(repr, labels))}) cannot "
             f"stand for {checks.counted(outputs, 'output')}; each output needs a label, and a "
-            "lone output needs two"
+            "lone output needs two; if the samples lack a class, set net.labels first"
         )
 
 

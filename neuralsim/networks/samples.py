@@ -1,6 +1,6 @@
 """What each call takes as input: one vector, the frames of a run, or many samples."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,15 @@ from neuralsim import checks
 from neuralsim.engine.feeding import rows_are_finite
 from neuralsim.engine.plan import NO_LONGS, Rows
 from neuralsim.errors import ArgumentTypeError, ShapeError
-from neuralsim.networks.arrays import Columns, Place, depth_of, is_many, is_sparse, row_number
+from neuralsim.networks.arrays import (
+    Columns,
+    Place,
+    depth_of,
+    is_many,
+    is_masked,
+    is_sparse,
+    row_number,
+)
 from neuralsim.networks.editing import EditableNetwork
 
 NEEDS_SEQUENCES = "this network has delayed connections, so a sample is a sequence [frames, inputs]"
@@ -53,10 +61,8 @@ class Samples:
 def listed(items: Any, what: str = "samples") -> Any:
     """Many items, in a form that has a length and can be read twice."""
     if isinstance(items, str | bytes):
-        raise ArgumentTypeError(
-            f"expected many {what}, not the one string {items!r:.40}; put it in a list, "
-            "or call net(sample) for one"
-        )
+        advice = "; put it in a list, or call net(sample) for one" if what == "samples" else ""
+        raise ArgumentTypeError(f"expected many {what}, not the one string {items!r:.40}{advice}")
     if isinstance(items, set | frozenset):
         raise ArgumentTypeError(f"the {what} are a set, which has no order; pass a list")
     if is_sparse(items) or (is_many(items) and hasattr(items, "__getitem__")):
@@ -75,7 +81,7 @@ def many_samples(net: EditableNetwork, items: Any, are_sequences: bool) -> Sampl
 
 def numeric_samples(net: EditableNetwork, data: Any, are_sequences: bool) -> Samples:
     columns, depth = _columns(net), depth_of(data)
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not is_sparse(data):
         raise ArgumentTypeError("samples given by column name need a TableTransformer")
     if depth == 1 and len(data) == 0:
         return Samples(columns, data)
@@ -92,6 +98,7 @@ def numeric_samples(net: EditableNetwork, data: Any, are_sequences: bool) -> Sam
 
 
 def one_sample(net: EditableNetwork, data: Any, is_sequence: bool) -> Samples:
+    data = _drained(data)
     if not is_sequence:
         return _vector(net, data, f"{NEEDS_VECTORS}; use forward for many")
     if depth_of(data) < 2 and not isinstance(data, str):
@@ -100,13 +107,13 @@ def one_sample(net: EditableNetwork, data: Any, is_sequence: bool) -> Samples:
 
 
 def one_vector(net: EditableNetwork, data: Any) -> Samples:
-    return _vector(net, data, "a step takes one vector; use run for many")
+    return _vector(net, _drained(data), "a step takes one vector; use run for many")
 
 
 def frames(net: EditableNetwork, inputs: Any, is_one_item: bool) -> tuple[Samples, bool]:
     """The rows of a run, and whether they were given as one bare vector."""
     if net.transformer is None:
-        data = list(inputs) if hasattr(inputs, "__next__") else inputs
+        data = _drained(inputs)
     elif isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
         data = net.transformer.transform(inputs)
     else:
@@ -135,6 +142,10 @@ def _transformed_frames(transformer: Any, inputs: Any, is_one_item: bool) -> Any
     if depth_of(data) > 2:
         raise ShapeError("the transformer makes a sequence of each item, so pass one item")
     return data
+
+
+def _drained(data: Any) -> Any:
+    return list(data) if isinstance(data, Iterator) else data
 
 
 def _columns(net: EditableNetwork) -> Columns:
@@ -184,10 +195,17 @@ def _sequences(columns: Columns, data: Any, depth: int) -> Samples:
 
         if len({sequence.shape[1] for sequence in data}) == 1:
             return Samples(columns, vstack(list(data)), offsets)
+    data = [_plain_frames(columns, sequence) for sequence in data]
     is_even = {getattr(sequence, "shape", ())[1:] for sequence in data} == {(len(columns.neurons),)}
-    if is_even and not any(map(is_sparse, data)):
-        return Samples(columns, np.concatenate(list(data)), offsets)
+    if is_even and not any(map(is_masked, data)):
+        return Samples(columns, np.concatenate(data), offsets)
     return Samples(columns, [frame for sequence in data for frame in sequence], offsets)
+
+
+def _plain_frames(columns: Columns, sequence: Any) -> Any:
+    if hasattr(sequence, "iloc"):
+        return columns.by_name(sequence).to_numpy()
+    return sequence.toarray() if is_sparse(sequence) else sequence
 
 
 def _length(sequence: Any) -> int:

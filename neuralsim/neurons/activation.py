@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from neuralsim import checks
+
 
 class _EditCounter:
     """Counts assignments to activations that a network has copied attributes from."""
@@ -35,10 +37,10 @@ class ActivationFunction(ABC):
     _checks: ClassVar[dict[str, Callable[[str, Any], float]]] = {}
 
     def __init_subclass__(cls) -> None:
-        if "__call__" in vars(cls):  # What held for the parent's formula need not hold for this.
-            for name in ("derivative", "bounds"):
-                if name not in vars(cls):
-                    setattr(cls, name, vars(ActivationFunction)[name])
+        # What held for an ancestor's formula need not hold for a newer one.
+        for name in ("derivative", "bounds"):
+            if _place_in_ancestry(cls, "__call__") < _place_in_ancestry(cls, name):
+                setattr(cls, name, vars(ActivationFunction)[name])
 
     @abstractmethod
     def __call__(self, x: float) -> float:
@@ -57,9 +59,14 @@ class ActivationFunction(ABC):
     def __setattr__(self, name: str, value: Any) -> None:
         if check := self._checks.get(name):
             value = check(f"{type(self).__name__}.{name}", value)
+        else:
+            checks.assignable(type(self), name)
         object.__setattr__(self, name, value)
-        if hasattr(self, "_copied"):
-            edits.count += 1
+        edits.count += hasattr(self, "_copied")
+
+    def __delattr__(self, name: str) -> None:
+        object.__delattr__(self, name)
+        edits.count += hasattr(self, "_copied")
 
     def __getstate__(self) -> object:
         # Being in use is no part of the value, and a frozen dataclass could not restore it.
@@ -73,6 +80,10 @@ class ActivationFunction(ABC):
         attributes = getattr(self, "__dict__", {})
         shown = (f"{name}={value!r}" for name, value in attributes.items() if name[0] != "_")
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _place_in_ancestry(cls: type, name: str) -> int:
+    return next(place for place, ancestor in enumerate(cls.__mro__) if name in vars(ancestor))
 
 
 def count_edits_to(activation: ActivationFunction) -> None:

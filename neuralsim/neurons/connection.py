@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 from neuralsim import checks
-from neuralsim.errors import WiringError
+from neuralsim.errors import ReadOnlyError, WiringError
 
 if TYPE_CHECKING:
     from neuralsim.neurons.neuron import Neuron, Node
@@ -92,6 +92,11 @@ class Connections(Sequence[Connection]):
     def __init__(self, wiring: Wiring, slots: range | Indices) -> None:
         self._wiring = wiring
         self._slots = slots
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name[0] != "_":
+            raise ReadOnlyError(f"these are many connections; assign the {name} of each of them")
+        super().__setattr__(name, value)
 
     def __len__(self) -> int:
         return len(self._slots)

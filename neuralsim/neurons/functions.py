@@ -49,7 +49,7 @@ class TanhFunction(ActivationFunction):
         return math.tanh(x)
 
     def derivative(self, x: float) -> float:
-        y = self(x)
+        y = math.tanh(x)
         return 1 - y * y
 
 
@@ -66,7 +66,7 @@ class SigmoidFunction(ActivationFunction):
         return logistic(self.steepness * x)
 
     def derivative(self, x: float) -> float:
-        y = self(x)
+        y = logistic(self.steepness * x)
         return self.steepness * y * (1 - y)
 
 
@@ -167,7 +167,8 @@ class DifferentialRBFFunction(ActivationFunction):
         return math.exp(-z * z)
 
     def derivative(self, x: float) -> float:
-        return -2 * (x / self.radius) * self(x) / self.radius
+        z = x / self.radius
+        return -2 * z * math.exp(-z * z) / self.radius
 
 
 def is_stochastic(activation: ActivationFunction) -> bool:

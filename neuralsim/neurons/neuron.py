@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from neuralsim import checks
 from neuralsim.errors import ArgumentTypeError, SettingError, WiringError
@@ -19,6 +19,7 @@ class Node:
     """What an input and a neuron share: a name and a signal."""
 
     __slots__ = ("__weakref__", "_name", "_own", "_slot", "_wiring")
+    _columns: ClassVar[tuple[str, ...]] = ("signal",)
 
     def __init__(self, name: str | None = None) -> None:
         self._name = "" if name is None else checked_name(name)
@@ -62,6 +63,14 @@ class Node:
         else:
             self._home().set_neuron(column, self._slot, value)
 
+    def __copy__(self) -> Self:
+        """The same name and values, in no network."""
+        twin = object.__new__(type(self))
+        Node.__init__(twin, self.name or None)
+        twin._own = {column: self._get(column) for column in self._columns}
+        getattr(twin, "__dict__", {}).update(getattr(self, "__dict__", {}))
+        return twin
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
 
@@ -76,6 +85,7 @@ class Neuron(Node):
     """signal = activation(basis(inputs, weights) + bias)"""
 
     __slots__ = ()
+    _columns = ("signal", "activation", "bias", "basis", "bias_frozen")
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,7 @@ from neuralsim.neurons.neuron import Neuron, NeuronInput, Node
 from neuralsim.neurons.tables import ConnectionTable, Floats, Indices, NeuronTable
 
 NodeLike = Node | str
-Nodes = NodeLike | Iterable[NodeLike]
+Nodes = NodeLike | Iterable[NodeLike | Sequence[NodeLike]]
 
 STRUCTURAL_COLUMNS = ("activation", "basis", "delayed")
 MOST_NAMES_TO_SUGGEST_FROM = 10_000
@@ -90,7 +90,14 @@ class Wiring:
     def slots_of(self, neurons: Nodes) -> NDArray[np.intp]:
         if isinstance(neurons, str) or not isinstance(neurons, Iterable):
             neurons = [neurons]
-        return np.array([self.find(neuron)._slot for neuron in neurons], np.intp)
+        slots: list[int] = []
+        for item in neurons:
+            if isinstance(item, NodeLike) or not isinstance(item, Sequence):
+                slots.append(self.find(item)._slot)
+            else:  # one of several layers
+                slots += [self.find(neuron)._slot for neuron in item]
+        # The order of a set changes from one process to the next.
+        return np.array(sorted(slots) if isinstance(neurons, set | frozenset) else slots, np.intp)
 
     def name_of(self, slot: int | np.integer[Any]) -> str:
         return str(self.neurons.handle[slot].name)

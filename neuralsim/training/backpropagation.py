@@ -11,14 +11,14 @@ from neuralsim.errors import ArgumentTypeError
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.descent import Descent
-from neuralsim.training.examining import new_job
-from neuralsim.training.explanation import Explanation, Watcher
+from neuralsim.training.explanation import Explanation
 from neuralsim.training.gradients import GradientTrainer
 from neuralsim.training.learning import Job
 from neuralsim.training.lesson import Lesson
 from neuralsim.training.losses import Loss
+from neuralsim.training.memory import Memory
 from neuralsim.training.optimizers import Adam, Optimizer
-from neuralsim.training.scaling import choose_scales
+from neuralsim.training.scaling import choose_scales, is_far_from, size_of_targets
 from neuralsim.training.session import Session
 from neuralsim.training.units import BackPropagationUnit, new_units
 
@@ -63,6 +63,7 @@ class BackPropagationTrainer(GradientTrainer):
         self._unit = unit
         self._units: tuple[int, tuple[BackPropagationUnit, ...]] = (-1, ())
         self._scales: dict[int, float] | None = None
+        self._scaled_for = 0.0
 
     @property
     def units(self) -> tuple[BackPropagationUnit, ...]:
@@ -75,23 +76,20 @@ class BackPropagationTrainer(GradientTrainer):
 
     def explain(self, x: Any, desired: Any) -> Explanation:
         """The update that `sample(x, desired)` would make, as a table. Nothing changes."""
-        lesson = self._lesson_of_one(x, desired)
-        self._require_trainable()
-        job = new_job(self._program(), lesson, 1, self.truncation, self._emphases())
-        descent = Descent(self._program(), job, 1)
         # Copies, because a subclass may keep state of its own in them.
-        units = [copy.copy(unit) for unit in self.units]
-        watcher = Watcher(descent, lesson, units)
-        descent.use(copy.deepcopy(self.optimizer), self._paces(), self.clip, self._memory)
-        _, loss = descent.learn(0, 1, 1, 0.0)
-        return watcher.explanation(loss, f"{type(lesson.loss).__name__}, {self.optimizer!r}")
+        return self._explain(x, desired, [copy.copy(unit) for unit in self.units])
 
     def _begin(self, session: Session) -> None:
         super()._begin(session)
-        is_default = self.optimizer is self._default_optimizer
-        if is_default and self._scales is None and session.budget:
-            assert isinstance(session.lesson, Lesson)
-            self._scales = choose_scales(session.lesson)
+        if self.optimizer is not self._default_optimizer or not session.budget:
+            return
+        lesson = session.lesson
+        assert isinstance(lesson, Lesson)
+        if self._scales is not None:
+            if session.stopping.is_one_pass or not is_far_from(self._scaled_for, lesson):
+                return
+            self._memory = Memory()  # It is in the old units.
+        self._scales, self._scaled_for = choose_scales(lesson), size_of_targets(lesson)
 
     def _new_descent(self, job: Job, batch: int) -> Descent:
         descent = super()._new_descent(job, batch)

@@ -1,13 +1,15 @@
 """What the trainers that descend a gradient have in common."""
 
+import copy
 import math
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from neuralsim import checks
 from neuralsim.engine.program import LEARNING, Program
-from neuralsim.errors import NotANumberError
+from neuralsim.errors import NotANumberError, ReadOnlyError
 from neuralsim.markers import NO_TARGET
 from neuralsim.networks.arrays import is_sparse
 from neuralsim.networks.network import NeuralNetwork
@@ -16,6 +18,7 @@ from neuralsim.neurons.tables import Floats
 from neuralsim.training.descent import Descent
 from neuralsim.training.drill import Drill
 from neuralsim.training.examining import new_job
+from neuralsim.training.explanation import Explanation, Watcher
 from neuralsim.training.flatness import require_gradients
 from neuralsim.training.learning import Job
 from neuralsim.training.lesson import Lesson
@@ -25,6 +28,7 @@ from neuralsim.training.optimizers import Optimizer, RProp
 from neuralsim.training.session import Learner, Session
 from neuralsim.training.stopping import Stopping
 from neuralsim.training.trainer import Trainer
+from neuralsim.training.units import BackPropagationUnit
 
 
 class GradientTrainer(Trainer):
@@ -52,6 +56,8 @@ class GradientTrainer(Trainer):
             checks.instance(name, value, Optimizer if name == "optimizer" else Loss)
         elif name in ("batch_size", "truncation", "clip") and value is not None:
             value = checks.positive(name, value) if name == "clip" else checks.whole(name, value)
+        elif name in Optimizer._checks and type(self).__module__.startswith("neuralsim."):
+            raise ReadOnlyError(f"{name} is the optimizer's; assign trainer.optimizer.{name}")
         super().__setattr__(name, value)
         if not name.startswith("_"):
             self._drill = None
@@ -93,6 +99,16 @@ class GradientTrainer(Trainer):
             self.net.forward(inputs)  # If an output is NaN, this names where it began.
             raise NotANumberError(f"the loss is {loss}, so it has no gradient")
         return loss, gradient
+
+    def _explain(self, x: Any, desired: Any, units: Sequence[BackPropagationUnit]) -> Explanation:
+        lesson = self._lesson_of_one(x, desired)
+        self._require_trainable()
+        job = new_job(self._program(), lesson, 1, self.truncation, self._emphases())
+        descent = self._new_descent(job, 1)
+        watcher = Watcher(descent, lesson, units)
+        descent.use(copy.deepcopy(self.optimizer), self._paces(), self.clip, self._memory)
+        _, loss = descent.learn(0, 1, 1, 0.0)
+        return watcher.explanation(loss, f"{type(lesson.loss).__name__}, {self.optimizer!r}")
 
     def _lesson(self, inputs: Any, targets: Any, labels: Any) -> Lesson:
         samples = many_samples(self.net, inputs, self._program().layout.has_delays)

@@ -43,6 +43,7 @@ class Lesson:
         if given.numbers is not None:
             self._require_reachable(given.place)
         self._choose_judge()
+        self._require_told_apart()
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -116,6 +117,16 @@ class Lesson:
                 f"{output.name!r} cannot reach: {limit!r} goes from {lows[column]:g} to "
                 f"{highs[column]:g}; scale the targets, or use a linear output and squared error"
             )
+
+    def _require_told_apart(self) -> None:
+        """Fitting 0 and 1 would leave both on one side of where `classify` parts the labels."""
+        if self.net.labels and len(self.outputs) == 1 and self.judge == BY_SIDE:
+            middle = midpoint(self.outputs[0].activation)
+            if self.formula == SQUARED and middle <= np.nanmin(self.table) < np.nanmax(self.table):
+                raise DataError(
+                    f"the targets are the numbers 0 and 1, but the output's labels part at "
+                    f"{middle:g}; give one label for each sample, in a flat list"
+                )
 
     def _choose_judge(self) -> None:
         """Numbers count as classes if each is 0 or 1, or each is -1 or 1."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuralsim import checks
-from neuralsim.errors import SettingError, ShapeError
+from neuralsim.errors import DataError, SettingError, ShapeError
 from neuralsim.neurons.tables import Floats
 from neuralsim.training import updates
 
@@ -41,6 +41,9 @@ class Optimizer:
             raise ShapeError(
                 f"got parameters {old.shape} and a gradient {slopes.shape}, not two equal vectors"
             )
+        for name, values in {"parameters": old, "gradient": slopes}.items():
+            if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
+                raise DataError(f"the {name} must be finite numbers, not {checks.listing(values)}")
         count = len(old)
         rule = updates.Rule.of(self._kind, count, np.dtype("f4" if old.dtype == "f4" else "f8"))
         memory = rule.first[:count], rule.second[:count], rule.powers
@@ -61,6 +64,7 @@ class Optimizer:
         return self.learning_rate, self.weight_decay, 0.0, 0.0
 
     def __setattr__(self, name: str, value: Any) -> None:
+        checks.assignable(type(self), name)
         check = self._checks.get(name)
         super().__setattr__(name, check(name, value) if check else value)
 

@@ -19,6 +19,16 @@ from neuralsim.training.scoring import NO_JUDGE
 
 ORDINARY_SPREADS, ORDINARY_MEAN = (0.2, 3.0), 3.0
 FIRST_SHARE_OF_SPREAD = 0.3
+MOST_CHANGE = 100
+
+
+def is_far_from(size: float, lesson: Lesson) -> bool:
+    """Whether units that were chosen for targets of this size would not suit the lesson's."""
+    return not size / MOST_CHANGE <= size_of_targets(lesson) <= size * MOST_CHANGE
+
+
+def size_of_targets(lesson: Lesson) -> float:
+    return float(np.nanmax(np.abs(lesson.table)))
 
 
 def choose_scales(lesson: Lesson) -> dict[int, float]:

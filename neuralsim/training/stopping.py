@@ -21,6 +21,8 @@ class Stopping:
     patience: int | None = None
     callback: Callable[[History], object] | None = None
     callback_every: int | None = None
+    #: Whether this is a call of `epoch`, which may have only a part of the data.
+    is_one_pass: bool = False
 
     def __post_init__(self) -> None:
         for name, least in {

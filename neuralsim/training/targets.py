@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,9 @@ def read_targets(
     if is_masked(items):
         items = np.where(np.ma.getmaskarray(items), np.array(NO_TARGET), items.data.astype(object))
     items = np.asarray(items) if hasattr(items, "__array__") else _as_rows_if_plain(items)
-    every_frame = len(samples.offsets) > 0 and _is_by_frame(items, len(net.outputs))
+    every_frame = len(samples.offsets) > 0 and (
+        _is_by_frame(items, len(net.outputs)) or _are_frame_labels(items, samples, labels)
+    )
     place = samples.place if every_frame else row_number
     if every_frame:
         items = _by_frame(items, samples)
@@ -81,6 +84,19 @@ def _is_by_frame(items: Any, outputs: int) -> bool:
         for item in items
         if is_many(item)
     )
+
+
+def _are_frame_labels(items: Any, samples: Samples, labels: tuple[Any, ...] | None) -> bool:
+    """Whole labels look like rows of numbers if there are as many frames as outputs."""
+    if not labels or len(labels) < 2 or getattr(items, "dtype", np.dtype(object)).kind == "f":
+        return False
+    rows = [row for row in items if is_many(row)]
+    if not rows or not (samples.rows.lengths == len(rows[0])).all():
+        return False
+    values = {value for row in rows for value in row if value is not NO_TARGET}
+    if not all(isinstance(value, Integral | np.bool_) and value in labels for value in values):
+        return False
+    return not all(list(row).count(1) == 1 == len(row) - list(row).count(0) for row in rows)
 
 
 def _by_frame(items: Any, samples: Samples) -> Any:
@@ -160,6 +176,6 @@ def _distinct(items: Any) -> tuple[list[Any], NDArray[np.int64]]:
     try:
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}
     except TypeError:
-        row = next(row for row, item in enumerate(items) if item.__hash__ is None)
+        row = next(row for row, item in enumerate(items) if is_many(item) or not item.__hash__)
         raise ShapeError(f"target {row} is {items[row]!r:.60}, but the first is a label") from None
     return list(codes), np.fromiter(map(codes.__getitem__, items), np.int64, len(items))

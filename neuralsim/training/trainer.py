@@ -13,7 +13,7 @@ from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.samples import listed, numeric_samples
 from neuralsim.training.history import History
 from neuralsim.training.lesson import Lesson
-from neuralsim.training.preparing import fitting, held_back
+from neuralsim.training.preparing import fitting, held_back, naming_unsplit_rows, naming_validation
 from neuralsim.training.sampling import Patterns, SampleLoop, has_delays, rows_of
 from neuralsim.training.session import Learner, Session
 from neuralsim.training.stopping import Stopping
@@ -37,13 +37,16 @@ class Trainer(ABC):
         seed: int | None = None,
     ) -> None:
         self.net: NeuralNetwork = checks.instance("net", net, NeuralNetwork)
-        self.shuffle = checks.flag("shuffle", shuffle)
-        self.balanced = checks.flag("balanced", balanced)
+        self.shuffle, self.balanced = shuffle, balanced
         self.seed = net.seed if seed is None else checks.whole("seed", seed, least=0)
         #: The history of the last `train`, also if it was interrupted.
         self.history = History()
         self._epochs_begun = 0
         self._sessions: list[Session] = []
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_flag = name in ("shuffle", "balanced")
+        super().__setattr__(name, checks.flag(name, value) if is_flag else value)
 
     @abstractmethod
     def sample(self, x: Any, desired: Any) -> Any:
@@ -52,7 +55,7 @@ class Trainer(ABC):
     def epoch(self, inputs: Any, targets: Any = None) -> float:
         """Make one pass, and return its mean loss."""
         left = self._sessions[-1].samples_left() if self._sessions else None
-        return self._run(self._open(inputs, targets, Stopping(1, left))).loss[0]
+        return self._run(self._open(inputs, targets, Stopping(1, left, is_one_pass=True))).loss[0]
 
     def train(
         self,
@@ -80,8 +83,11 @@ class Trainer(ABC):
             epochs, max_samples, until_loss, until_accuracy, patience, callback, callback_every
         )
         targets = None if targets is None else listed(targets, "targets")
-        rows, held = held_back(listed(inputs), targets, validation, self.seed)
-        session = self._open(*rows, stopping, held)
+        inputs = listed(inputs)
+        rows, held = held_back(inputs, targets, validation, self.seed)
+        check_all = partial(self._lesson, inputs, targets, self.net.labels)
+        with naming_unsplit_rows(self.net, inputs, validation, check_all):
+            session = self._open(*rows, stopping, held)
         self.history = session.history
         own_epoch = None if type(self).epoch is Trainer.epoch else partial(self.epoch, *rows)
         return self._run(session, progress, own_epoch)
@@ -92,7 +98,8 @@ class Trainer(ABC):
         with fitting(self.net, inputs):
             lesson = self._lesson(inputs, targets, self.net.labels)
             if held is not None:
-                validation = self._lesson(held[0], held[1], lesson.labels or self.net.labels)
+                with naming_validation():
+                    validation = self._lesson(held[0], held[1], lesson.labels or self.net.labels)
             if isinstance(validation, Patterns):
                 raise SettingError("validation needs targets, and a network with inputs")
             session = Session(self, lesson, stopping, validation)

@@ -156,7 +156,7 @@ def holding_itself():
         (lambda net: setattr(net, "hook", print), "attribute 'hook'"),
         (lambda net: setattr(net, "step", 3), "would not load again: 'step'"),
         (lambda net: setattr(net, "loop", holding_itself()), "holds itself"),
-        (lambda net: setattr(net["y"].activation, "extra", 1), "would not load again.*extra"),
+        (lambda net: vars(net["y"].activation).update(extra=1), "would not load again.*extra"),
     ],
 )
 def test_refusal_leaves_the_earlier_file(spoil, message, one_neuron, tmp_path):

@@ -217,3 +217,43 @@ def test_an_output_that_turns_nan_names_the_neuron_where_it_began():
     net.step([1])
     with pytest.raises(ns.NotANumberError, match="began in 'root'"):
         net.step()
+
+
+class DoubledTanh(ns.TanhFunction):
+    def __call__(self, x):
+        return 2 * super().__call__(x)
+
+    def derivative(self, x):
+        return 2 * super().derivative(x)
+
+
+class Squaring:
+    def __call__(self, x):
+        return x * x
+
+
+class SquaringTanh(Squaring, ns.TanhFunction):
+    pass
+
+
+def test_a_derivative_is_that_of_the_subclass_own_formula():
+    assert DoubledTanh().derivative(0.7) == pytest.approx(2 / math.cosh(0.7) ** 2)
+    assert SquaringTanh().derivative(0.7) == pytest.approx(1.4)
+
+
+def test_swapped_code_and_a_deleted_attribute_take_effect():
+    class Gain(ns.ActivationFunction):
+        k = 3.0
+
+        def __call__(self, x):
+            return self.k * x
+
+    gain = Gain()
+    gain.k = 5.0
+    net = ns.NeuralNetwork.layered([1, 1], output=gain)
+    net.assign([1, 0])
+    assert net([2]) == [10]
+    del gain.k
+    assert net([2]) == [6]
+    Gain.__call__.__code__ = (lambda self, x: -x).__code__
+    assert net([2]) == [-2]

@@ -218,3 +218,35 @@ def test_importing_the_package_loads_nothing_heavy():
     heavy = {"numba", "matplotlib", "pandas", "sklearn"}
     code = f"import neuralsim, sys; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_write_that_could_have_no_effect_raises():
+    net = ns.NeuralNetwork.layered([2, 2, 1], hidden=ns.SigmoidFunction())
+    trainer = ns.BackPropagationTrainer(net)
+    for owner, name in [
+        (net.layers[1], "bias"),
+        (net.layers[1], "name"),
+        (net.connections, "frozen"),
+        (net.hidden[0].activation, "stepness"),
+        (trainer, "learning_rate"),
+        (trainer.optimizer, "momentum"),
+    ]:
+        with pytest.raises(ns.ReadOnlyError, match=name):
+            setattr(owner, name, 0.5)
+
+
+def test_a_copied_neuron_shares_nothing_and_can_be_added():
+    net = ns.NeuralNetwork()
+    original = net.add(ns.Neuron("a", bias=1, basis=ns.Product()))
+    twin = copy.copy(original)
+    twin.name, twin.bias = "b", 2
+    net.add(twin)
+    assert (net["a"].bias, net["b"].bias, net["b"].basis) == (1, 2, ns.Product())
+
+
+def test_layers_in_a_list_added_together_or_in_a_set_connect_in_order():
+    for join in (lambda a, b: [a, b], lambda a, b: a + b, lambda a, b: {*a, *b}):
+        net = ns.NeuralNetwork()
+        first, second = net.add_inputs(["a", "b"]), net.add_inputs(["c", "d", "e"])
+        made = net.connect(join(first, second), net.add(ns.Neuron()))
+        assert [connection.source.name for connection in made] == list("abcde")

@@ -1,14 +1,12 @@
 """Labels in C, and the choice of one from the outputs, as `classify` makes it."""
 
-import math
-
 from neuralsim.errors import FormatError
 from neuralsim.formats import kinds
 from neuralsim.formats.c import syntax
 from neuralsim.formats.description import Description
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.rce.network import RCENetwork
-from neuralsim.networks.readout import midpoint
+from neuralsim.networks.readout import midpoint, numbered_classes
 
 _DECLARATIONS = """\
 #define ^_CLASSES {count}
@@ -49,11 +47,14 @@ const char *@_label(int answer)
 
 
 def has_classes(description: Description) -> bool:
-    """Without labels, a lone output that has no bounds is a plain number."""
     if description.kind.classify not in (NeuralNetwork.classify, RCENetwork.classify):
         return False  # A subclass has a rule of its own, which C would not follow.
-    first, *others = (description.neurons[place] for place in description.places("output"))
-    return bool(description.labels or others) or all(map(math.isfinite, first.activation.bounds))
+    return bool(description.labels or _numbered(description))
+
+
+def _numbered(description: Description) -> tuple[int, ...]:
+    places = description.places("output")
+    return numbered_classes([description.neurons[place].activation for place in places])
 
 
 def declarations(description: Description, style: syntax.Style) -> str:
@@ -82,7 +83,8 @@ def _labels(description: Description) -> list[str]:
         count = max(outputs, len(description.labels or ()))
     else:
         count = max(outputs, 2)
-    labels = range(count) if description.labels is None else description.labels
+    is_rce = kinds.is_rce(description.kind)
+    labels = description.labels or (range(count) if is_rce else _numbered(description))
     if len(labels) != count:
         raise FormatError(f"its outputs stand for {count} classes, but it has {len(labels)} labels")
     return [str(label) for label in labels]

@@ -11,7 +11,7 @@ from neuralsim.networks.rce.redundancy import remove_redundant
 from neuralsim.networks.samples import listed
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.history import History
-from neuralsim.training.preparing import fitting, held_back
+from neuralsim.training.preparing import fitting, held_back, naming_unsplit_rows, naming_validation
 from neuralsim.training.rce import course, reading
 from neuralsim.training.rce.changes import Change, Conflict, logger
 from neuralsim.training.rce.course import Course
@@ -100,9 +100,8 @@ class RCENetworkTrainer(Trainer):
         """Make one pass, and return the share of the samples that changed the network."""
         if self._course is not None:
             return self._course.show(self._passes(inputs, targets, None)[0])
-        return self._follow(Course(self._passes(inputs, targets, None)[0], Stopping(1), None)).loss[
-            0
-        ]
+        one_pass = Course(self._passes(inputs, targets, None)[0], Stopping(1), None)
+        return self._follow(one_pass).loss[0]
 
     def train(
         self,
@@ -131,12 +130,13 @@ class RCENetworkTrainer(Trainer):
         rows, held = (inputs, targets), None
         if inputs is not None:
             targets = None if targets is None else listed(targets, "labels")
-            rows, held = held_back(listed(inputs), targets, validation, self.seed)
-        elif (
-            validation is not None
-        ):  # The remembered samples are learned, so none can be held back.
+            inputs = listed(inputs)
+            rows, held = held_back(inputs, targets, validation, self.seed)
+        else:  # The remembered samples are learned, so none can be held back.
             held = held_back([], None, validation, self.seed)[1]
-        passes, examined = self._passes(*rows, held)
+        check_all = partial(reading.read, self.net, inputs, targets)
+        with naming_unsplit_rows(self.net, inputs, validation, check_all):
+            passes, examined = self._passes(*rows, held)
         own_epoch = partial(self.epoch, *rows) if self._overrides("epoch") else None
         history = self._follow(Course(passes, stopping, examined), progress, own_epoch)
         if history.conflicts:
@@ -172,7 +172,8 @@ class RCENetworkTrainer(Trainer):
         inputs = listed(inputs)
         with fitting(net, inputs):
             given = reading.read(net, inputs, targets)
-            validation = held and reading.read(net, held[0], held[1], given).examples
+            with naming_validation():
+                validation = held and reading.read(net, held[0], held[1], given).examples
             self._admit(given)
         return Passes(self, self._memory.after(given.examples)), validation
 
