@@ -1,7 +1,6 @@
 """The labelled strings of the Languages view, and a network's answers to strings."""
 
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from neuralsim import checks
 from neuralsim.errors import DataError, LimitError
 from neuralsim.experiments.languages import Language
+from neuralsim.experiments.languages.prefilter import tally
 from neuralsim.markers import AMBIGUOUS, UNKNOWN
 from neuralsim.networks.network import NeuralNetwork
 
@@ -106,9 +106,8 @@ def answers(net: NeuralNetwork, corpus: Corpus, strings: list[str]) -> list[Answ
 def score(net: NeuralNetwork, corpus: Corpus, rows: Labelled) -> Answer:
     """The share that is right, and what became of the rest."""
     given = answers(net, corpus, [string for string, _ in rows])
-    tally = Counter(
-        word if word == UNSURE else "right" if (word == YES) == label else f"false {word}"
-        for (word, _), (_, label) in zip(given, rows, strict=True)
-    )
-    share = 100 * tally.pop("right", 0) // len(rows)  # Rounded down, so that 100% means all.
-    return Answer(f"{share}% right", ", ".join(f"{n} {what}" for what, n in sorted(tally.items())))
+    guesses = [{YES: True, NO: False}.get(word) for word, _ in given]
+    report = tally(guesses, [label for _, label in rows])
+    rest = {UNSURE: report.parser_calls, "false NO": report.false_no, "false YES": report.false_yes}
+    share = 100 * (len(rows) - sum(rest.values())) // len(rows)  # Down, so that 100% means all.
+    return Answer(f"{share}% right", ", ".join(f"{n} {what}" for what, n in rest.items() if n))

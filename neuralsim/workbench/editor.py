@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from neuralsim.drawing.diagram import Diagram
-from neuralsim.errors import WiringError
+from neuralsim.errors import CycleError, WiringError
 from neuralsim.experiments import circuits
 from neuralsim.formats.saved import load, save
 from neuralsim.networks.network import NeuralNetwork
@@ -23,7 +23,7 @@ from neuralsim.workbench.benches import read_upload
 Key = str | tuple[str, str]
 
 STARTS = {**circuits.CIRCUITS, "Empty": NeuralNetwork}
-KEPT_STEPS = 30
+KEPT_STEPS, MOST_ZOOM = 30, 8
 MOST_UNDOS, MOST_PARTS_IN_UNDOS = 200, 3_000_000
 
 
@@ -45,6 +45,8 @@ class Editor:
         self.redos: list[Draft] = []
         #: Whether the next neuron chosen is the target of a connection from the selected one.
         self.is_connecting = False
+        #: How many times larger than its room the diagram is shown.
+        self.zoom = 1.0
 
     @property
     def net(self) -> NeuralNetwork:
@@ -52,6 +54,7 @@ class Editor:
 
     def open(self, net: NeuralNetwork) -> None:
         self._commit(_at_rest(net))
+        self.zoom = 1.0
 
     def open_file(self, name: str, content: bytes) -> None:
         self.open(read_upload(load, name, content))
@@ -101,6 +104,9 @@ class Editor:
         transformer, net.transformer = net.transformer, None
         try:
             net.propagate([each.signal for each in net.inputs])
+        except CycleError as error:  # The library's advice is for Python.
+            cycle = str(error).rpartition(";")[0]
+            raise CycleError(f"{cycle}; select one and tick Delayed, or use Step") from None
         finally:
             net.transformer = transformer
         self._record()
@@ -118,6 +124,9 @@ class Editor:
 
     def redo(self) -> None:
         self._move(self.redos, self.undos)
+
+    def magnify(self, factor: float) -> None:
+        self.zoom = min(max(self.zoom * factor, 1), MOST_ZOOM)
 
     def diagram(self, marked: bool = True) -> Diagram:
         """All that fits or, if that leaves out the selection, its neighbourhood."""

@@ -19,7 +19,7 @@ from neuralsim.workbench.language_bench import (
     Trained,
     train,
 )
-from neuralsim.workbench.views import View, tool
+from neuralsim.workbench.views import View, small_tool, tool
 
 MOST_TESTS = 3
 _UNTRAINED = Column(Answer("", "not trained yet"), "", [])
@@ -47,8 +47,8 @@ class MethodColumn:
             self.train = tool("Train", "play_arrow", partial(view.train, method), main=True)
             self.train.props["aria-label"] = f"Train {method}"
             self.uses = [
-                _small("Open in Wire", "hub", partial(view.open_in_wire, method)),
-                _small("Download", "download", partial(view.download_network, method)),
+                small_tool("Open in Wire", "hub", partial(view.open_in_wire, method)),
+                small_tool("Download", "download", partial(view.download_network, method)),
             ]
         self.scores = [Cell("score") for _ in range(MOST_TESTS)]
 
@@ -131,9 +131,3 @@ class LanguageView(View[LanguageBench]):
 def _fill(cells: list[Cell], answers: list[Answer]) -> None:
     for place, cell in enumerate(cells):
         cell.show(answers[place] if place < len(answers) else None)
-
-
-def _small(label: str, icon: str, on_click: Callable[[], object]) -> ui.button:
-    control = ui.button(icon=icon, on_click=on_click).props("flat dense")
-    control.props.update({"aria-label": label, "title": label})
-    return control

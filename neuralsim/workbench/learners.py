@@ -12,9 +12,9 @@ from neuralsim import checks
 from neuralsim.drawing.text import number
 from neuralsim.errors import DataError
 from neuralsim.experiments.tables.scores import number_scores
-from neuralsim.markers import Marker
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.rce.network import RCENetwork
+from neuralsim.networks.rce.report import RCEReport
 from neuralsim.neurons.bases import Basis, EuclideanDistance
 from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.rce.changes import Change
@@ -83,13 +83,14 @@ class Learner(ABC):
         return figures
 
     def _class_scores(self, name: str, rows: Rows) -> Figures:
-        answers = np.array(self.net.classify(rows.inputs), object)
-        right = np.mean(answers == np.array(self.data.labels, object)[rows.values])
+        labels = self.data.labels or ()
+        truths = [labels[place] for place in rows.values]
+        report = RCEReport.of(labels, truths, self.net.classify(rows.inputs))
         # Rounded down, so that 100% means all.
-        figures = [(f"{name}, right", f"{math.floor(1000 * right + 1e-9) / 10}%")]
+        right = 1000 * report.confusion.trace() // report.samples / 10
+        figures = [(f"{name}, right", f"{right}%")]
         if isinstance(self.net, RCENetwork):
-            unsure = np.mean([isinstance(answer, Marker) for answer in answers])
-            figures.append((f"{name}, don't know", f"{unsure:.1%}"))
+            figures.append((f"{name}, don't know", f"{1 - report.answered:.1%}"))
         return figures
 
 
@@ -207,7 +208,7 @@ class Replay(Learner):
         rows, changed = len(self.data.targets), self._changed[: self.position]
         loss = [changed[first : first + rows].mean() for first in range(0, self.position, rows)]
         return [
-            ("Loss: share of samples that changed it", charts.curve(loss, "pass")),
+            ("Loss: share that changed a sphere", charts.curve(loss, "pass")),
             ("Spheres", charts.curve(self._prototypes[: self.position], "sample", minInterval=1)),
         ]
 

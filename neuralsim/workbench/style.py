@@ -39,7 +39,6 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .form > * { grid-column: span 2; }
 .form > .half { grid-column: span 1; }
 .form .q-btn, .wide { width: 100%; }
-.side .q-btn--outline { background: white !important; }
 .side .q-btn .q-icon { font-size: 19px; }
 .q-field { font-size: 16px; }
 .q-field--dense .q-field__label { font-size: 16px; color: var(--grey); }
@@ -52,7 +51,13 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .caption { display: flex; justify-content: space-between; align-items: baseline; gap: 16px; }
 
 .picture { position: relative; flex: 1; min-height: 0; user-select: none; }
-.picture > svg { position: absolute; inset: 0; margin: auto; width: 100%; height: 100%; }
+.plane > svg, .diagram { position: absolute; inset: 0; width: 100%; height: 100%; }
+.diagram { --zoom: 1; --side: calc(100% * var(--zoom)); }
+.diagram > svg { position: absolute; margin: auto; width: var(--side); height: var(--side);
+                 inset: 0 calc(100% - var(--side)) calc(100% - var(--side)) 0; }
+.diagram.zoomed { overflow: auto; }
+.zoom { position: absolute; right: 18px; bottom: 18px; display: grid; background: white;
+        border: 1px solid var(--faint); border-radius: 6px; }
 .diagram .node, .diagram .edge { cursor: pointer; }
 .diagram .reach { fill: none; stroke: transparent; stroke-width: 9; }
 .diagram .edge:hover .reach { stroke: #cc79a740; }
@@ -104,6 +109,7 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .answer.wrong { border: 4px dashed var(--ink); }
 .answer.wrong .word { text-decoration: line-through; }
 .score, .test { padding-top: 10px; border-top: 1px solid var(--faint); }
+.score[data-answer=none], .test[data-answer=none] { visibility: hidden; }
 .test { text-align: left; }
 .test .word { font-size: 16px; line-height: 30px; }
 .problem { color: #a63d00; font-weight: 500; overflow-wrap: anywhere; }

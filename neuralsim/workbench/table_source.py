@@ -22,6 +22,8 @@ READING: dict[str, dict[str, Any]] = {
     "skip": {"auto": None} | {str(lines): lines for lines in range(21)},
     "encoding": {name: name for name in ("utf-8", "cp1252", "utf-16")},
 }
+#: Those that are typed, with semicolons between several.
+LISTS = {"missing": "missing, such as n.a.; -", "text": "text, such as zip; year"}
 
 
 class TableSource:
@@ -36,7 +38,8 @@ class TableSource:
         self._unread: tuple[str, bytes, dict[str, str]] | None = None
 
     def open_file(self, name: str, content: bytes) -> None:
-        self._read(name, content, {key: next(iter(each)) for key, each in READING.items()})
+        defaults = {option: next(iter(choices)) for option, choices in READING.items()}
+        self._read(name, content, defaults | dict.fromkeys(LISTS, ""))
 
     def fields(self) -> Iterator[Field]:
         table, data = self._table, self.data
@@ -62,11 +65,15 @@ class TableSource:
         yield fields.heading(f"Options for {readable(name, 30)}")
         for option, choices in READING.items():
             apply = partial(retry, option)
-            yield fields.choice(option, chosen[option], list(choices), apply, half=True)
-        yield fields.button("Dismiss", "", partial(setattr, self, "_unread", None), half=True)
+            yield fields.choice(option, chosen[option], list(choices), apply, option != "encoding")
+        for option, label in LISTS.items():
+            yield Field("text", label, chosen[option], partial(retry, option))
+        yield fields.button("Dismiss", "", partial(setattr, self, "_unread", None))
 
     def _read(self, name: str, content: bytes, chosen: dict[str, str]) -> None:
-        options = {option: READING[option][choice] for option, choice in chosen.items()}
+        options = {option: choices[chosen[option]] for option, choices in READING.items()}
+        for option in LISTS:
+            options[option] = [each.strip() for each in chosen[option].split(";") if each.strip()]
         self._unread = None
         try:
             table = read_upload(partial(read_table, **options), name, content)

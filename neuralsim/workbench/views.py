@@ -149,6 +149,12 @@ def tool(label: str, icon: str, on_click: Callable[[], Any], main: bool = False)
     return ui.button(label, icon=icon, on_click=on_click).props(f"{look} no-caps").classes("tool")
 
 
+def small_tool(label: str, icon: str, on_click: Callable[[], object]) -> ui.button:
+    control = ui.button(icon=icon, on_click=on_click).props("flat dense")
+    control.props.update({"aria-label": label, "title": label})
+    return control
+
+
 def relabel(control: ui.button, label: str, icon: str) -> None:
     control.set_text(label)
     control.set_icon(icon)

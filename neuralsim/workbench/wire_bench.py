@@ -37,6 +37,7 @@ class WireSnapshot:
     can_undo: bool
     can_redo: bool
     is_connecting: bool
+    zoom: float
 
 
 class WireBench(Bench[WireSnapshot]):
@@ -61,7 +62,7 @@ class WireBench(Bench[WireSnapshot]):
         neurons = checks.counted(len(editor.net.neurons), "neuron")
         connections = checks.counted(len(editor.net.connections), "connection")
         return WireSnapshot(
-            svg=_clickable(diagram.svg()),
+            svg=_clickable(diagram.svg(), editor.zoom),
             keys={id: key_of(part) for id, part in diagram.parts.items()},
             starts=list(self._starts()),
             controls=list(self._controls()),
@@ -71,6 +72,7 @@ class WireBench(Bench[WireSnapshot]):
             can_undo=bool(editor.undos),
             can_redo=bool(editor.redos),
             is_connecting=editor.is_connecting,
+            zoom=editor.zoom,
         )
 
     def _starts(self) -> Iterator[Field]:
@@ -110,12 +112,12 @@ class WireBench(Bench[WireSnapshot]):
         return charts.signals(values, names, draft.steps, KEPT_STEPS)
 
 
-def _clickable(svg: str) -> str:
+def _clickable(svg: str, zoom: float) -> str:
     """Each line gets a wide unseen twin, and the picture fills its room without growing huge."""
     svg = _LINE.sub(r'\g<0><path class="reach"\1/>', _TITLE.sub("", svg))
 
     def bounded(size: re.Match[str]) -> str:
-        width, height = (float(side) * MOST_MAGNIFICATION for side in size.groups())
+        width, height = (float(side) * MOST_MAGNIFICATION * zoom for side in size.groups())
         return f'<svg style="max-width: {width:.0f}px; max-height: {height:.0f}px"'
 
     return _SIZE.sub(bounded, svg, count=1)

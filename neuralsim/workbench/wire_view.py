@@ -1,23 +1,28 @@
 """The Wire view."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from nicegui import events, ui
 
-from neuralsim.workbench.editor import Editor, Key
+from neuralsim.workbench.editor import MOST_ZOOM, Editor, Key
 from neuralsim.workbench.forms import Form
-from neuralsim.workbench.views import Chart, View, relabel, tool
+from neuralsim.workbench.views import Chart, View, relabel, small_tool, tool
 from neuralsim.workbench.wire_bench import WireBench, WireSnapshot
 
 # On the press, because a running diagram may be replaced before the release. A value that is
 # being typed is finished first, while it still belongs to the old selection.
 _REPORT_PART = """(event) => {
-    if (event.button) return;
+    if (event.button || event.target.matches(".zoomed")) return;  // That is its scroll bar.
     document.activeElement.blur();
     emit(event.target.closest("g.node, g.edge")?.id ?? "");
 }"""
+_CENTRE = """requestAnimationFrame(() => (
+    document.getElementById({id}) ?? document.querySelector(".diagram svg")
+).scrollIntoView({{block: "center", inline: "center"}}))"""
+ZOOM_STEP = 2
 
 
 class WireView(View[WireBench]):
@@ -31,7 +36,13 @@ class WireView(View[WireBench]):
             self._controls = Form(self.act)
         with ui.element().classes("stage"):
             self._build_tools()
-            self._diagram = ui.html().classes("picture diagram")
+            with ui.element().classes("picture"):
+                self._diagram = ui.html().classes("diagram")
+                with ui.element().classes("zoom"):
+                    self._zoom_in = small_tool("Zoom in", "add", partial(self._zoom, ZOOM_STEP))
+                    self._zoom_out = small_tool(
+                        "Zoom out", "remove", partial(self._zoom, 1 / ZOOM_STEP)
+                    )
             self._diagram.on("pointerdown", self._press, js_handler=_REPORT_PART)
             with ui.element().classes("caption"):
                 ui.label("Signals over time").classes("heading")
@@ -62,6 +73,10 @@ class WireView(View[WireBench]):
         self._keys = snapshot.keys
         self._diagram.set_content(snapshot.svg)
         self._diagram.classes(**{"add" if snapshot.is_connecting else "remove": "connecting"})
+        self._diagram.classes(**{"add" if snapshot.zoom > 1 else "remove": "zoomed"})
+        self._diagram.style(f"--zoom: {snapshot.zoom}")
+        self._zoom_in.set_enabled(snapshot.zoom < MOST_ZOOM)
+        self._zoom_out.set_enabled(snapshot.zoom > 1)
         self._starts.show(snapshot.starts)
         self._controls.show(snapshot.controls, restore)
         self._selection.show(snapshot.selection, restore)
@@ -75,6 +90,13 @@ class WireView(View[WireBench]):
 
     async def _edit(self, method: Callable[[Editor], None]) -> None:
         await self.act(lambda: method(self.bench.editor))
+
+    async def _zoom(self, factor: float) -> None:
+        """Towards the selection, or else the middle."""
+        await self._edit(lambda editor: editor.magnify(factor))
+        selected = self.bench.editor.draft.selected
+        id = next((id for id, key in self._keys.items() if key == selected), "")
+        self.root.client.run_javascript(_CENTRE.format(id=json.dumps(id)))
 
     async def _press(self, event: events.GenericEventArguments) -> None:
         key = self._keys.get(str(event.args))
