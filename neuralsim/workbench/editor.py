@@ -1,6 +1,8 @@
 """The network of the Wire view: its edits, its undo list and its recent signals."""
 
+import random
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -80,8 +82,21 @@ class Editor:
         self.edit(lambda net: net.add(NeuronInput(_free_name(net, "in"))))
 
     def add_neuron(self, output: bool) -> None:
-        name = _free_name(self.net, "out" if output else "n")
-        self.edit(lambda net: net.add(Neuron(name, ThresholdFunction(0.5)), output=output))
+        """It takes after the selected neuron, so that a row of one kind is quick to make."""
+        name, key = _free_name(self.net, "out" if output else "n"), self.draft.selected
+        model = None if key is None else part_of(self.net, key)
+        activation = copy(model.activation) if type(model) is Neuron else ThresholdFunction(0.5)
+        self.edit(lambda net: net.add(Neuron(name, activation), output=output))
+
+    def randomize(self) -> None:
+        """Neurons that start with the same weights would all learn the same."""
+
+        def change(net: NeuralNetwork) -> None:
+            for connection in net.connections:
+                if not connection.frozen:
+                    connection.weight = round(random.uniform(-1, 1), 2)
+
+        self.edit(change)
 
     def remove(self, key: Key) -> None:
         self.edit(lambda net: net.remove(key) if isinstance(key, str) else net.disconnect(*key))

@@ -40,6 +40,8 @@ class Settings:
     order: str = "given"
     basis: Basis = EuclideanDistance()  # noqa: RUF009 (a basis holds no state)
     seed: int = 0
+    #: A network from the Wire view, which back-propagation trains in place of layers.
+    wired: NeuralNetwork | None = None
 
 
 class Learner(ABC):
@@ -99,12 +101,9 @@ class Descent(Learner):
         if data.labels is not None and len(data.labels) < 2:
             raise DataError("back-propagation needs points of at least two classes")
         super().__init__(data, settings)
-        sizes = [len(data.axes), *settings.hidden, len(data.labels or [None])]
-        activation = ACTIVATIONS[settings.activation]()
-        self.net = NeuralNetwork.layered(sizes, activation, seed=settings.seed, labels=data.labels)
-        for neuron, axis in zip(self.net.inputs, data.axes, strict=True):
-            if axis.name not in self.net:
-                neuron.name = axis.name
+        self.net = (
+            _layers(data, settings) if settings.wired is None else _fitted(settings.wired, data)
+        )
         self.trainer = BackPropagationTrainer(self.net)
         self.loss: list[float] = []
         self.accuracy: list[float] = []
@@ -128,7 +127,8 @@ class Descent(Learner):
 
     def story(self) -> str:
         if not self.position:
-            return "The weights are still random."
+            is_wired = self.settings.wired is not None
+            return f"The weights are still {'as in Wire' if is_wired else 'random'}."
         if self.data.labels is None:
             return "The background shows the network's answer, in the colours of the points."
         return "Deeper shades are surer answers."
@@ -141,6 +141,35 @@ class Descent(Learner):
         loss = "Loss", charts.curve(self.loss, "epoch")
         accuracy = "Accuracy", charts.curve(self.accuracy, "epoch", max=1, interval=0.25)
         return [loss, accuracy] if self.data.labels else [loss]
+
+
+def _layers(data: Dataset, settings: Settings) -> NeuralNetwork:
+    sizes = [len(data.axes), *settings.hidden, len(data.labels or [None])]
+    activation = ACTIVATIONS[settings.activation]()
+    net = NeuralNetwork.layered(sizes, activation, seed=settings.seed, labels=data.labels)
+    for neuron, axis in zip(net.inputs, data.axes, strict=True):
+        if axis.name not in net:
+            neuron.name = axis.name
+    return net
+
+
+def _fitted(wired: NeuralNetwork, data: Dataset) -> NeuralNetwork:
+    """A copy whose inputs and outputs stand, in order, for those of the data."""
+    if isinstance(wired, RCENetwork) or any(each.delayed for each in wired.connections):
+        raise DataError("the network from Wire must have no spheres and no delayed connections")
+    classes = len(data.labels or [None])
+    outputs = (1, 2) if classes == 2 else (classes,)
+    if len(wired.inputs) != len(data.axes) or len(wired.outputs) not in outputs:
+        raise DataError(
+            f"the network from Wire has {checks.counted(len(wired.inputs), 'input')} and "
+            f"{checks.counted(len(wired.outputs), 'output')}, but this data needs "
+            f"{len(data.axes)} and {' or '.join(map(str, outputs))}"
+        )
+    net = wired.copy()
+    net.transformer, net.labels = None, data.labels
+    vars(net).pop("table", None)
+    net.forward(data.training.inputs)  # It refuses a cycle, and weights that lead to NaN.
+    return net
 
 
 class Replay(Learner):

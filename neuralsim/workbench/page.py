@@ -39,7 +39,7 @@ class Page:
                 for name, icon in ICONS.items():
                     ui.tab(name, icon=icon)
         self._views: dict[str, View[Any]] = {
-            "Wire": WireView(work.wire),
+            "Wire": WireView(work.wire, self._open_in_train),
             "Train": TrainView(work.train, self._open_in_wire),
             "Languages": LanguageView(work.languages, self._open_in_wire),
         }
@@ -55,6 +55,10 @@ class Page:
     async def _open_in_wire(self, net: NeuralNetwork) -> None:
         if await self._views["Wire"].act(lambda: self._work.wire.editor.open(net)):
             self._tabs.set_value("Wire")
+
+    async def _open_in_train(self, net: NeuralNetwork) -> None:
+        if await self._views["Train"].act(self._work.train.use_wired, net):
+            self._tabs.set_value("Train")
 
 
 async def build(first: Callable[[], NeuralNetwork | None]) -> None:

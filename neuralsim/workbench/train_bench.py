@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from neuralsim import checks
-from neuralsim.errors import DataError, SettingError
+from neuralsim.errors import NeuralSimError, SettingError
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.rce.network import RCENetwork
 from neuralsim.neurons.bases import DISTANCES
@@ -85,9 +85,17 @@ class TrainBench(Bench[TrainSnapshot]):
             learner.seek(position + learner.position * is_relative)
 
     def reset(self) -> None:
-        """Start again, from other random weights."""
+        """Start again, from other random weights or from those in Wire."""
         self.running, self._learner = False, None
         self.settings = replace(self.settings, seed=self.settings.seed + 1)
+
+    def use_wired(self, net: NeuralNetwork | None) -> None:
+        """Train this network on whatever data is chosen, or with None go back to layers."""
+        self.running, self._learner = False, None
+        self._settings = {
+            kind: replace(settings, method=Settings.method, wired=net)
+            for kind, settings in self._settings.items()
+        }
 
     def network(self) -> NeuralNetwork:
         return self.learner.network()
@@ -110,7 +118,7 @@ class TrainBench(Bench[TrainSnapshot]):
         learner = None
         try:
             learner = self.learner
-        except DataError as error:
+        except NeuralSimError as error:
             problem = fields.sentence(str(error))
         replay = learner if isinstance(learner, Replay) else None
         # Also without points, or the picture would move under the first click.
@@ -141,7 +149,7 @@ class TrainBench(Bench[TrainSnapshot]):
     def _start_again(self) -> None:
         """Spheres that were on show are grown again at once, so that the change can be seen."""
         earlier, self._learner = self._learner, None
-        with suppress(DataError):
+        with suppress(NeuralSimError):
             if (
                 isinstance(earlier, Replay)
                 and isinstance(self.learner, Replay)
@@ -158,7 +166,11 @@ class TrainBench(Bench[TrainSnapshot]):
 
         yield fields.heading("Network")
         yield fields.choice("Method", settings.method, list(METHODS), setter("method"))
-        if METHODS[settings.method] is Descent:
+        if METHODS[settings.method] is Descent and settings.wired is not None:
+            yield fields.note("It trains the network from Wire.")
+            yield fields.button("Use layers instead", "", partial(self.use_wired, None))
+            yield fields.number("Learning rate", settings.learning_rate, setter("learning_rate"))
+        elif METHODS[settings.method] is Descent:
             sizes = ", ".join(map(str, settings.hidden))
             yield Field(
                 "text", "Hidden layers", sizes, lambda text: self.change("hidden", _sizes(text))

@@ -89,6 +89,7 @@ class WireBench(Bench[WireSnapshot]):
         yield fields.button("Input", "add", editor.add_input, half=True)
         yield fields.button("Output", "add", partial(editor.add_neuron, True), half=True)
         yield fields.button("Hidden neuron", "add", partial(editor.add_neuron, False))
+        yield fields.button("Random weights", "casino", editor.randomize)
         yield fields.heading("Inputs")
         for each in inputs[:MOST_INPUTS_LISTED]:
             apply = partial(editor.set, each.name, "signal")

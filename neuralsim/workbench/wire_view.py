@@ -1,12 +1,13 @@
 """The Wire view."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
 from nicegui import events, ui
 
+from neuralsim.networks.network import NeuralNetwork
 from neuralsim.workbench.editor import MOST_ZOOM, Editor, Key
 from neuralsim.workbench.forms import Form
 from neuralsim.workbench.views import Chart, View, relabel, small_tool, tool
@@ -27,6 +28,10 @@ ZOOM_STEP = 2
 
 class WireView(View[WireBench]):
     pace = 0.4
+
+    def __init__(self, bench: WireBench, train: Callable[[NeuralNetwork], Awaitable[None]]) -> None:
+        self._train = train
+        super().__init__(bench)
 
     def build(self) -> None:
         self._keys: dict[str, Key] = {}
@@ -61,8 +66,9 @@ class WireView(View[WireBench]):
             frame.props["title"] = "Pass the signals all the way through, except over delays"
             tool("Reset", "replay", partial(self._edit, Editor.reset))
             ui.space()
-            self._undo = tool("Undo", "undo", partial(self._edit, Editor.undo))
-            self._redo = tool("Redo", "redo", partial(self._edit, Editor.redo))
+            self._undo = small_tool("Undo", "undo", partial(self._edit, Editor.undo))
+            self._redo = small_tool("Redo", "redo", partial(self._edit, Editor.redo))
+            tool("Open in Train", "scatter_plot", self._open_in_train)
             with tool("Download", "download", lambda: None), ui.menu():
                 ui.menu_item("Model", partial(self.download, "network.json", self._save))
                 for format in ("svg", "png", "pdf"):
@@ -101,6 +107,10 @@ class WireView(View[WireBench]):
     async def _press(self, event: events.GenericEventArguments) -> None:
         key = self._keys.get(str(event.args))
         await self.act(lambda: self.bench.editor.choose(key))
+
+    async def _open_in_train(self) -> None:
+        if (net := await self.ask(lambda: self.bench.editor.net.copy())) is not None:
+            await self._train(net)
 
     def _save(self, path: Path) -> None:
         self.bench.editor.save(path)

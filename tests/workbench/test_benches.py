@@ -10,7 +10,7 @@ import pytest
 import neuralsim as ns
 from neuralsim.experiments import circuits, planes
 from neuralsim.experiments.tables import predict_table, read_like_training
-from neuralsim.workbench import editor, language_bench
+from neuralsim.workbench import editor, language_bench, table_source
 from neuralsim.workbench.fields import Field
 from neuralsim.workbench.language_bench import LanguageBench
 from neuralsim.workbench.train_bench import TrainBench
@@ -185,6 +185,57 @@ def test_the_replay_ends_at_the_librarys_network_and_follows_a_new_setting(order
     assert [(each.center.tolist(), each.radius) for each in bench.network().prototypes] == [
         (each.center.tolist(), each.radius) for each in net.prototypes
     ]
+
+
+def test_a_network_wired_by_hand_is_trained_with_its_shortcut_and_its_frozen_weight():
+    net = ns.NeuralNetwork.layered([2, 6, 1], seed=0)
+    net.connect(net.inputs[0], net.outputs[0], weight=0.25, frozen=True)
+    wiring, bench = wire(net), TrainBench()
+    use(wiring, "Random weights")
+    wired = wiring.editor.net
+    assert np.sum(wired.parameters() != net.parameters()) == 18
+    wired.assign(net.parameters())  # The test must repeat.
+    use(bench, "Method", "RCE")
+    bench.use_wired(wired)
+    while bench.learner.position < 600:
+        bench.advance()
+    trained, (points, labels) = bench.network(), planes.labelled_points("moons", seed=1)
+    assert trained.connection(net.inputs[0].name, net.outputs[0].name).weight == 0.25
+    assert np.mean(np.array(trained.classify(points)) == labels) > 0.8
+    bench.reset()
+    assert np.array_equal(bench.network().parameters(), wired.parameters())
+    use(bench, "Use layers instead")
+    assert len(bench.network().hidden) == 16
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (circuits.gates, "2 inputs and 3 outputs, but this data needs 2 and 1 or 2"),
+        (circuits.latch, "delayed"),
+        (ns.NeuralNetwork, "0 inputs"),
+    ],
+)
+def test_a_wired_network_that_does_not_suit_the_data_is_told_so(make, cause):
+    bench = TrainBench()
+    bench.use_wired(make())
+    assert cause in bench.snapshot().caption
+
+
+def test_a_frame_through_a_loop_gets_advice_for_the_page():
+    bench = wire()
+    bench.editor.edit(lambda net: net.connect("xor", "or"))
+    with pytest.raises(ns.CycleError, match=r"'xor'.*tick Delayed"):
+        bench.editor.propagate()
+
+
+@pytest.mark.parametrize(("option", "value"), [("missing", "gone; lost"), ("text", "size")])
+def test_the_options_that_a_stray_word_calls_for_can_be_typed(option, value):
+    bench = TrainBench()
+    with pytest.raises(ns.FormatError, match=f"option {option}"):
+        bench.sources.table.open_file("shop.csv", table_bytes().replace(b"\n3,", b"\nlost,", 1))
+    use(bench, table_source.LISTS[option], value)
+    assert len(bench.sources.data.training.values) == 48
 
 
 def test_placed_points_outlast_a_look_at_other_data_and_can_be_erased():

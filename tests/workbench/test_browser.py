@@ -120,6 +120,7 @@ def test_bad_values_and_files_get_a_message_and_lose_nothing(open_tab, tmp_path)
     page = open_tab()
     neuron(page, "xor").click()
     enter(page, "Bias", "7")
+    expect(neuron(page, "xor")).to_contain_text("7")
     enter(page, "Bias", "1,5")
     expect_message(page, "decimal point")
     expect(entry(page, "Bias")).to_have_value("7")
@@ -176,6 +177,15 @@ def test_back_propagation_learns_live_and_resumes_where_it_stopped(open_tab):
     expect(figure(page, "Epoch")).to_have_text(f"{epochs + 1:,}")
     press(page, "Open in Wire")
     expect(page.locator(".status")).to_contain_text("20 neurons")
+
+    width = neuron(page, "x").bounding_box()["width"]
+    choose(page, "Find a neuron", "x")
+    press(page, "Zoom in")
+    expect(page.locator(".zoomed")).to_be_visible()
+    expect(neuron(page, "x")).to_be_in_viewport()
+    assert neuron(page, "x").bounding_box()["width"] > 1.8 * width
+    press(page, "Open in Train")
+    expect(page.locator(".story")).to_have_text("The weights are still as in Wire.")
 
 
 def test_rce_grows_spheres_around_clicked_points_sample_by_sample(open_tab):
@@ -262,3 +272,4 @@ def test_a_tab_that_trains_disturbs_neither_another_nor_its_own_other_views(open
     expect(figure(other, "Epoch")).to_have_text("0")
     busy.get_by_role("tab", name="Train").click()
     press(busy, "Stop")
+    expect(busy.get_by_role("button", name="Resume")).to_be_visible()
