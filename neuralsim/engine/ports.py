@@ -13,6 +13,8 @@ from neuralsim.engine.scratch import new_work
 from neuralsim.engine.streams import advance, new_stream
 from neuralsim.neurons.tables import Floats
 
+MOST_TO_PACK = 64
+
 
 class Inlet:
     """An array that takes one vector after another."""
@@ -31,6 +33,10 @@ class Inlet:
                 return False
             if x.dtype is self._dtype:
                 self.values[...] = x
+                return True
+            if len(x) > MOST_TO_PACK and x.dtype.kind in "biuf":
+                with np.errstate(over="ignore"):
+                    self.values[...] = x
                 return True
             x = x.tolist()
         elif type(x) is not list and type(x) is not tuple:

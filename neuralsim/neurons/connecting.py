@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from neuralsim import checks
 from neuralsim.errors import LimitError, ShapeError, WiringError
 from neuralsim.neurons.bases import Product
+from neuralsim.neurons.rce import NeuronRCE
 from neuralsim.neurons.tables import Floats, Indices
 from neuralsim.neurons.wiring import Wiring
 
@@ -47,7 +48,10 @@ def connect(
     is_frozen = is_gate if frozen is None else checks.flag("frozen", frozen)
 
     if weight is None:
-        weights = np.where(is_gate, 1.0, random_weights(wiring, starts, ends, shape, rng))
+        weights = random_weights(wiring, starts, ends, shape, rng).reshape(shape)
+        # A prototype feeds an OR, which a negative weight would spoil.
+        weights[[isinstance(each, NeuronRCE) for each in wiring.neurons.handle[sources]]] = 1
+        weights = np.where(is_gate, 1.0, weights.ravel())
     else:
         weights = _given_weights(wiring, weight, shape)
     return wiring.link(starts, ends, weights, is_frozen, is_delayed)

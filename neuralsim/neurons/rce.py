@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuralsim import checks
-from neuralsim.errors import SettingError, ShapeError, WiringError
+from neuralsim.errors import ReadOnlyError, SettingError, ShapeError, WiringError
 from neuralsim.neurons.bases import DISTANCES, Basis, EuclideanDistance
 from neuralsim.neurons.functions import DiscreteRBFFunction
 from neuralsim.neurons.neuron import Neuron
@@ -66,6 +66,12 @@ class NeuronRCE(Neuron):
         labels = wiring.labels or range(len(wiring.output_slots))
         pairs = zip(wiring.output_slots, labels, strict=False)
         return next((label for slot, label in pairs if slot in fed), None)
+
+    @label.setter
+    def label(self, label: object) -> None:
+        raise ReadOnlyError(
+            "a prototype has the label of the output that it feeds; connect it to another output"
+        )
 
     def _sphere(self) -> Any:
         if not hasattr(self.activation, "radius"):

@@ -55,8 +55,6 @@ class Descent:
         self._remembers = rule.kind != DESCENT or rule.settings[2] > 0
         if self._remembers:
             memory.recall(self.program.wiring, self.program.layout, rule)
-        # An update of many parameters can take far longer than a batch of sparse rows.
-        self._chunk = min(self._chunk, self.batch * (1 + 30_000_000 // rule.count))
         if type(optimizer).update is not Optimizer.update:
             self.hook(update=self._update_in_python)
         elif self._can_learn_in_place(paces):
@@ -64,6 +62,8 @@ class Descent:
             self.job = self.job.replace(work=self.job.work.replace(gradient=rule.parameters))
         if self.mode == UPDATE:
             rule.paces[self.program.layout.cells] = paces
+            # An update of many parameters can take far longer than a batch of sparse rows.
+            self._chunk = min(self._chunk, self.batch * (1 + 30_000_000 // rule.count))
         self._state = (
             rule.values if self.mode == UPDATE else rule.parameters,
             rule.powers,

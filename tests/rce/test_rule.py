@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import neuralsim as ns
@@ -161,3 +162,13 @@ def test_every_order_learns_every_sample(order, blobs):
     net = ns.RCENetwork(seed=0)
     ns.RCENetworkTrainer(net, order).train(*blobs)
     assert net.classify(blobs[0]) == blobs[1].tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_prototype_wired_by_hand_answers_for_its_output(seed):
+    net = ns.RCENetwork(max_radius=1, seed=seed)
+    ns.RCENetworkTrainer(net).train(pd.DataFrame({"u": [0], "v": [0]}), ["a"])
+    prototype = net.add(ns.NeuronRCE("far", radius=2))
+    net.connect(["u", "v"], prototype, weight=[5, 9])
+    net.connect(prototype, net.outputs[0])
+    assert net.classify(pd.DataFrame({"v": [9, 5], "u": [5, 9]})) == ["a", ns.UNKNOWN]

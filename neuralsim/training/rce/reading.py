@@ -80,6 +80,8 @@ def _stand_in(net: RCENetwork, data: Any) -> NeuralNetwork:
     if width == 0:
         raise ShapeError("row 0 has no values")
     stand_in, names = NeuralNetwork(0, net.dtype), getattr(net.transformer, "names", None) or ()
+    if hasattr(data, "iloc") and data.ndim == 2 and data.columns.is_unique:
+        names = [name for name in data.columns if isinstance(name, str) and name]
     free = [net._wiring.free_name(f"{name}#", 1) if name in net else name for name in names]
     stand_in.add_inputs(free if len(free) == width else width)
     return stand_in
