@@ -32,8 +32,12 @@ def words(
         str | None, Option(metavar="LETTERS", help="By default, the letters that the lists use.")
     ] = None,
     skip_names: Annotated[
-        bool, Option("--skip-names", help="Leave out words that are written with a capital.")
-    ] = False,
+        bool | None,
+        Option(
+            "--skip-names/--keep-names",
+            help="Leave out words with a capital. By default, if a long list has few.",
+        ),
+    ] = None,
     seeds: Annotated[int, Option(min=1, help="How many times each method runs.")] = 3,
     jobs: Annotated[int, Option(min=1, help="How many processes share the runs.")] = 1,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where the pictures go.")] = OUT,

@@ -111,5 +111,6 @@ def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     if max(map(len, counts), default=0) <= _LONGEST_CODE:
         return {text: text for text in counts}
     keys = {text: loose(text) or text for text in counts}
-    commonest = {keys[text]: text for text in sorted(sorted(counts)[::-1], key=counts.__getitem__)}
+    ranked = sorted(counts, key=lambda text: (-counts[text], text))
+    commonest = {keys[text]: text for text in reversed(ranked)}
     return {text: commonest[key] for text, key in keys.items()}

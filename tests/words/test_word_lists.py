@@ -1,6 +1,7 @@
 import sys
 import unicodedata
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -35,7 +36,15 @@ def test_a_word_with_a_foreign_character_is_left_out_and_counted():
     assert "leaving out 2 with a character outside" in lists.notes[0]
 
 
-def test_names_are_skipped_only_on_request():
+@pytest.mark.parametrize(("capitals", "kept"), [(2000, 10_167), (4000, 12_167), (12_167, 12_167)])
+def test_a_dictionary_loses_its_names_unless_capitals_are_common(capitals, kept):
+    words = ["".join(letters) for letters in product("cdefghijklmnpqruvwxyzæø", repeat=3)]
+    typed = [*map(str.title, words[:capitals]), *words[capitals:]]
+    assert len(lists_of(norwegian=typed).words["nb"]) == kept
+    assert len(lists_of(norwegian=typed, skip_names=False).words["nb"]) == len(words)
+
+
+def test_a_short_list_loses_its_names_only_on_request():
     assert "oslo" in lists_of(norwegian=[*NORWEGIAN, "Oslo"]).words["nb"]
     assert lists_of(norwegian=[*NORWEGIAN, "Oslo"], skip_names=True).words["nb"] == NORWEGIAN
 

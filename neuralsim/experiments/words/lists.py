@@ -20,6 +20,8 @@ from neuralsim.transformers.letters import LetterFrequencyTransformer
 #: The alphabet covers this share of each list's letters. The rest come with loan words.
 COVERAGE = 0.999
 LEAST_WORDS = 5
+#: In a list this long, with so few capitals, they mark names. German nouns are commoner than that.
+DICTIONARY_WORDS, MOST_SHARE_OF_NAMES = 10_000, 0.25
 #: At most one word in this many is held back for a test.
 WORDS_FOR_ONE_HELD_BACK = 5
 
@@ -38,18 +40,20 @@ class WordLists:
 
     Words are lower-cased and composed. Those with a character outside the alphabet, and those in
     several lists, are left out, and `notes` counts them. `skip_names` also leaves out words that
-    are written with a capital. By default the alphabet is the letters that the lists use.
+    are written with a capital; by default, in a dictionary where few are. By default the alphabet
+    is the letters that the lists use.
     """
 
     def __init__(
         self,
         lists: Mapping[str, Iterable[str]] | None = None,
         alphabet: str | None = None,
-        skip_names: bool = False,
+        skip_names: bool | None = None,
     ) -> None:
-        skip_names = checks.flag("skip_names", skip_names)
+        skip_names = None if skip_names is None else checks.flag("skip_names", skip_names)
         given = _checked(default_words() if lists is None else lists)
-        folded = {name: _distinct(name, words, skip_names) for name, words in given.items()}
+        self.notes: list[str] = []
+        folded = {name: self._distinct(name, words, skip_names) for name, words in given.items()}
         letters = _alphabet_of(folded.values()) if alphabet is None else alphabet
         self.alphabet: str = LetterFrequencyTransformer(letters).alphabet
         spelled = {name: _spelled(name, words, self.alphabet) for name, words in folded.items()}
@@ -57,7 +61,6 @@ class WordLists:
         shared = set[str]().union(*(first & second for first, second in pairs))
         #: Each language's words, sorted, so that the order of a file's lines does not matter.
         self.words = {name: sorted(w for w in spelled[name] if w not in shared) for name in given}
-        self.notes = []
         for name, words in self.words.items():
             self.notes.append(
                 f"{name}: {checks.counted(len(words), 'word')}, after leaving out "
@@ -66,6 +69,23 @@ class WordLists:
             )
             if len(words) < LEAST_WORDS:
                 raise DataError(f"{self.notes[-1]}; a language needs at least {LEAST_WORDS}")
+
+    def _distinct(self, name: str, given: Iterable[str], skip_names: bool | None) -> list[str]:
+        try:
+            words = text.many_strings(given)
+        except DataError as error:
+            raise type(error)(f"{name}: {error}") from None
+        if not words:
+            raise DataError(f"{name}: the list is empty")
+        plain = [word for word in words if word == word.lower()]
+        capitals = len(words) - len(plain)
+        if skip_names is None:
+            skip_names = len(words) >= max(DICTIONARY_WORDS, capitals / MOST_SHARE_OF_NAMES)
+        if skip_names and not plain:
+            raise DataError(f"{name}: every word has a capital, so names cannot be skipped")
+        if skip_names and capitals:
+            self.notes.append(f"{name}: left out {capitals:,} with a capital, as names")
+        return list(dict.fromkeys(text.fold(plain if skip_names else words)))
 
     @property
     def languages(self) -> list[str]:
@@ -120,18 +140,6 @@ def _checked(lists: Mapping[str, Iterable[str]]) -> Mapping[str, Iterable[str]]:
                 f"{name}: expected a list of words, not {words!r:.60}; read a file with read_words"
             )
     return lists
-
-
-def _distinct(name: str, given: Iterable[str], skip_names: bool) -> list[str]:
-    try:
-        words = text.many_strings(given)
-    except DataError as error:
-        raise type(error)(f"{name}: {error}") from None
-    if not words:
-        raise DataError(f"{name}: the list is empty")
-    if skip_names and not (words := [word for word in words if word == word.lower()]):
-        raise DataError(f"{name}: every word has a capital, so names cannot be skipped")
-    return list(dict.fromkeys(text.fold(words)))
 
 
 def _alphabet_of(lists: Iterable[Collection[str]]) -> str:

@@ -20,8 +20,6 @@ from neuralsim.transformers.ngrams import NGramTransformer
 HIDDEN, UPDATES, RATE, NUDGE, WINDOW = 10, 5000, 0.1, 1e-6, 100
 
 BATCH = 32
-#: In the usual 65,536, the runs of a million words collide enough to cost 0.3% of the answers.
-HASHED_INPUTS = 2**18
 PASSES, LEAST_SAMPLES, SNAPSHOTS = 4, 20_000, 32
 
 
@@ -76,7 +74,7 @@ def long_training(lists: WordLists, seed: int | None = None) -> Trainer:
 
 def letter_order(lists: WordLists, seed: int | None = None) -> Trainer:
     """A linear network on hashed runs of 1 to 5 letters, trained by averaged SGD."""
-    transformer, labels = NGramTransformer(HASHED_INPUTS), lists.languages
+    transformer, labels = NGramTransformer(), lists.languages
     sizes = [transformer.size, len(labels) if len(labels) > 2 else 1]
     net = NeuralNetwork.layered(
         sizes, seed=seed, dtype="float32", transformer=transformer, labels=labels
