@@ -17,6 +17,11 @@ def sign_bits(values: Integers) -> Integers:
     return bits
 
 
+def keys_of(configurations: Integers) -> Integers:
+    """A hash of each row (state, *counters), because numbers sort much faster than rows."""
+    return np.asarray(configurations @ 1_000_003 ** np.arange(configurations.shape[1]))
+
+
 @dataclass(frozen=True, eq=False)
 class Counter:
     """Each place of the table first checks its guard, and then adds its step."""
@@ -25,11 +30,14 @@ class Counter:
     steps: Integers
     guards: Integers
 
-    def signs(self, examples: Examples, places: Integers) -> Integers:
-        """The counter's sign just before each symbol."""
+    def values(self, examples: Examples, places: Integers) -> Integers:
+        """The counter's value just before each symbol."""
         moves = self.steps.take(places)
         before = moves.cumsum() - moves
-        return sign_bits(before - before[examples.starts][examples.rows] + self.start)
+        return np.asarray(before - before[examples.starts][examples.rows] + self.start)
+
+    def signs(self, examples: Examples, places: Integers) -> Integers:
+        return sign_bits(self.values(examples, places))
 
     def passes(self, examples: Examples, places: Integers) -> Flags:
         allowed = (self.signs(examples, places) & self.guards.take(places)) > 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from neuralsim.errors import LimitError, TrainingError
 from neuralsim.experiments.languages.labelled import alphabet_of, checked_rows
-from neuralsim.experiments.languages.recognizer import completion, merging, soft
+from neuralsim.experiments.languages.recognizer import completion, merging, soft, splitting
 from neuralsim.experiments.languages.recognizer.circuit import network_of
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.experiments.languages.recognizer.judge import MOST_STATES_WITH_COUNTERS, Judge
@@ -68,6 +68,8 @@ def learn_recognizer(
     for effort in EFFORTS:
         judge.offer(_trained_tables(judge, effort, rng))
         judge.offer(_merged_tables(judge, effort))
+        for variants in (splitting.by_periods, splitting.by_counter_values):
+            judge.offer(variants(judge.best, examples.members) if judge.best else ())
         if judge.best and machine_bits(judge.best) * effort.strings_a_bit <= len(examples):
             break
     return network_of(_explanation(judge), symbols, seed)

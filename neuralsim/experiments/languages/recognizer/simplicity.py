@@ -5,12 +5,19 @@ often cannot tell a^n b^n from "as many a as b".
 """
 
 import math
+from itertools import pairwise, product, starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
-from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine, sign_bits
+from neuralsim.experiments.languages.recognizer.examples import Examples, Flags, Integers
+from neuralsim.experiments.languages.recognizer.machine import (
+    ANY_SIGN,
+    Counter,
+    Machine,
+    keys_of,
+    sign_bits,
+)
 from neuralsim.experiments.languages.regular import DEAD
 
 # No sampler is quite uniform, and at full weight its habits would pay for needless states.
@@ -21,12 +28,16 @@ WITNESSES, WITNESS_SHARE = 200, 0.2
 SHORT = 20
 #: Repeats show that few other members exist. Of many members, each counts at most this often.
 MOST_REPEATS = 4
+#: Members that are this many times fewer than the strings count as repeated.
+RARE = 8
 MOST_CONFIGURATIONS = 2_000
 END_GUARD_BITS = math.log2(ANY_SIGN - 1)
 #: Where a state can do the work of a test before the end, the state is easier to read.
 EARLY_GUARD_BITS = 14
 #: The prior chance that a transition stays in its state, besides its share of all targets.
 STAYING = 0.25
+#: The price of steps that vary by state, with which a counter can mimic a few more states.
+VARYING_BITS = 10
 
 
 def machine_bits(machine: Machine) -> float:
@@ -41,7 +52,8 @@ def machine_bits(machine: Machine) -> float:
     sorting = (symbols - len(kinds)) * math.log2(len(kinds))
     renumberings = math.log2(math.factorial(states - 1))
     counters = sum(counter_bits(machine, counter) for counter in machine.counters)
-    return float(table + sorting - renumberings + counters)
+    steps = starmap(machine.shared_step, product(machine.counters, range(symbols)))
+    return float(table + sorting - renumberings + counters + VARYING_BITS * (None in steps))
 
 
 def counter_bits(machine: Machine, counter: Counter) -> float:
@@ -67,28 +79,46 @@ class Witnesses:
         longest = max(SHORT, members.lengths[:WITNESSES].max())
         self.lengths = members.lengths[members.lengths <= longest]
         most = max(MOST_REPEATS, WITNESSES // (2 * len(members)))
-        repeats = members.repeats[: len(self.lengths)].clip(max=most)
+        least = min(MOST_REPEATS, len(examples) // (RARE * len(members)))
+        repeats = members.repeats[: len(self.lengths)].clip(least, most)
         total = max(WITNESSES, WITNESS_SHARE * len(members))
         self.weights = WITNESS_WEIGHT * repeats * min(1, total / repeats.sum())
         #: Their bits without any machine.
         self.spelled = float(self.weights @ self.lengths) * math.log2(len(examples.alphabet))
+        self.gaps = _gap_bits(np.bincount(self.lengths, self.weights))
 
     def bits(self, machine: Machine) -> float:
-        """The bits that pick each witness from the accepted strings of its length."""
-        return float(self.weights @ _bits_by_length(machine, self.lengths.max())[self.lengths])
+        """Picks each witness from the accepted strings of its length, and pays for the gaps."""
+        bits, has_members = _bits_by_length(machine, self.lengths.max())
+        return float(self.weights @ bits[self.lengths] + self.gaps @ has_members)
 
 
-def _bits_by_length(machine: Machine, longest: int) -> NDArray[np.float64]:
+def _gap_bits(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each length, the surprise that no witness has it if members do.
+
+    As many are expected as at the rarer of the two lengths around it. Samplers often leave out
+    the shortest strings, so those lengths only break ties.
+    """
+    bits = np.zeros(len(weights))
+    seen = np.flatnonzero(weights)
+    bits[1 : seen[0]] = 0.5
+    for below, above in pairwise(seen):
+        bits[below + 1 : above] = min(weights[below], weights[above]) / math.log(2)
+    return bits
+
+
+def _bits_by_length(machine: Machine, longest: int) -> tuple[NDArray[np.float64], Flags]:
     """Counts the accepted strings, by following all configurations (state, *counters) at once."""
     configurations = np.array([[0, *(counter.start for counter in machine.counters)]])
     shares, total_bits, bits = np.ones(1), 0.0, np.zeros(longest + 1)
+    has_members = np.zeros(longest + 1, bool)
     for length in range(longest + 1):
         states = configurations[:, 0]
         is_open = machine.live[states]
         for values, counter in zip(configurations.T[1:], machine.counters, strict=True):
             is_open &= (counter.guards[states] & sign_bits(values)[:, None]) > 0
         if accepted := shares[is_open[:, -1]].sum():
-            bits[length] = total_bits + math.log2(accepted)
+            bits[length], has_members[length] = total_bits + math.log2(accepted), True
         else:  # None, or too few to be followed, so there is no saving to count on.
             bits[length] = total_bits
         rows, symbols = np.nonzero(is_open[:, :-1])
@@ -101,14 +131,14 @@ def _bits_by_length(machine: Machine, longest: int) -> NDArray[np.float64]:
         configurations, shares = _gathered(moved, shares[rows])
         total_bits += math.log2(shares.sum())
         shares /= shares.sum()
-    return bits
+    return bits, has_members
 
 
 def _gathered(
     configurations: Integers, shares: NDArray[np.float64]
 ) -> tuple[Integers, NDArray[np.float64]]:
     """Each configuration once, with its total share. Of too many, those nearest zero stay."""
-    keys = configurations @ 1_000_003 ** np.arange(configurations.shape[1])
+    keys = keys_of(configurations)
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     distinct, totals = configurations[firsts], np.bincount(groups, shares).astype(float)
     if len(distinct) <= MOST_CONFIGURATIONS:
