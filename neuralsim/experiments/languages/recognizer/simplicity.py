@@ -85,7 +85,7 @@ class Witnesses:
         self.weights = WITNESS_WEIGHT * repeats * min(1, total / repeats.sum())
         #: Their bits without any machine.
         self.spelled = float(self.weights @ self.lengths) * math.log2(len(examples.alphabet))
-        self.gaps = _gap_bits(np.bincount(self.lengths, self.weights))
+        self.gaps = _gap_bits(np.bincount(self.lengths, self.weights).astype(float))
 
     def bits(self, machine: Machine) -> float:
         """Picks each witness from the accepted strings of its length, and pays for the gaps."""
