@@ -32,6 +32,11 @@ class Bench(ABC, Generic[Snapshot]):
         """A moment's worth of running."""
         self.running = False
 
+    def run_on(self) -> None:
+        """Advance, unless the run ended while this waited for its turn."""
+        if self.running:
+            self.advance()
+
     async def work(self, job: Callable[[], T]) -> T:
         """Run `job` in the background, after the jobs before it."""
         async with self._turn:

@@ -10,7 +10,7 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.drawing.text import number
-from neuralsim.errors import DataError
+from neuralsim.errors import DataError, TrainingError
 from neuralsim.experiments.tables.scores import number_scores
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.rce.network import RCENetwork
@@ -113,13 +113,19 @@ class Descent(Learner):
         epochs = (1, min(1 + self.position // 20, 25), 500)[SPEEDS.index(speed)]
         due = time.monotonic() + MOST_SECONDS_A_PICTURE
         self.trainer.optimizer.learning_rate = self.settings.learning_rate
-        history = self.trainer.train(
-            self.data.training.inputs,
-            self.data.targets,
-            epochs,
-            callback=lambda _: time.monotonic() > due,
-            progress=False,
-        )
+        try:
+            history = self.trainer.train(
+                self.data.training.inputs,
+                self.data.targets,
+                epochs,
+                callback=lambda _: time.monotonic() > due,
+                progress=False,
+            )
+        except TrainingError as error:  # The library's advice is for Python.
+            cause, is_flat, _ = str(error).partition("; use a smooth")
+            if is_flat:
+                raise TrainingError(f"{cause}; in Wire, choose a smooth one such as Tanh") from None
+            raise
         self.loss += history.loss
         self.accuracy += history.accuracy
         self.position = len(self.loss)
@@ -150,7 +156,18 @@ def _layers(data: Dataset, settings: Settings) -> NeuralNetwork:
     for neuron, axis in zip(net.inputs, data.axes, strict=True):
         if axis.name not in net:
             neuron.name = axis.name
+    if data.transformer is None and settings.hidden:
+        _scatter(net, settings.hidden[0])
     return net
+
+
+def _scatter(net: NeuralNetwork, width: int) -> None:
+    """Spread the first layer's lines over the square. From the centre they miss the spirals."""
+    biases = np.random.default_rng([net.seed, 1]).uniform(-1, 1, width)
+    for neuron, bias in zip(net.hidden, biases, strict=False):
+        neuron.bias = bias
+        for connection in neuron.inputs:
+            connection.weight *= 2  # The points' deviation is only about a half.
 
 
 def _fitted(wired: NeuralNetwork, data: Dataset) -> NeuralNetwork:

@@ -93,8 +93,9 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
 .trial .q-field__control { height: 76px; }
 .trial .q-field__label { font-size: 20px; }
 .trial input { font: 32px monospace; }
-.verdicts { display: grid; grid: auto minmax(130px, 26vh) auto repeat(3, auto)
-            / auto-flow minmax(0, 1fr); gap: 10px 16px; text-align: center; }
+.verdicts { display: grid; grid: repeat(6, auto) / auto-flow minmax(0, 1fr); gap: 10px 16px;
+            text-align: center; }
+.verdicts .answer { min-height: clamp(120px, 100vh - 540px, 26vh); }
 .verdicts .tools { justify-content: center; margin-bottom: 8px; }
 .cell .word { font-size: 20px; font-weight: 500; }
 .cell .note { min-height: 21px; }
@@ -119,5 +120,17 @@ header .q-tab__indicator { height: 4px; color: #56b4e9; }
         background: #f0e442; }
 .q-notification { font-size: 16px; max-width: 760px; overflow-wrap: anywhere; }
 .q-notification .q-btn { color: white !important; }
+
+@media (max-width: 1360px) {
+    .tool { padding: 4px 8px; }
+    .tool.q-btn--unelevated { min-width: 88px; }
+    .tools { gap: 4px; }
+}
+@media (max-width: 1270px) {
+    .view { grid-template-columns: 260px minmax(440px, 1fr) var(--right, 260px); }
+    .tools .q-btn--flat .block { font-size: 0; }
+    .tools .q-btn--flat .on-left { margin: 0; }
+    .title .word { font-size: 17px; }
+}
 """
 )

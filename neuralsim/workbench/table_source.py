@@ -1,6 +1,6 @@
 """The uploaded table of the Train view: how it is read, what is predicted and what is drawn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from neuralsim.errors import FormatError, NeuralSimError
 from neuralsim.experiments.tables.targets import TASKS
 from neuralsim.formats.tables import read_table
 from neuralsim.formats.tables.table import Table
+from neuralsim.transformers import moments
 from neuralsim.workbench import datasets, fields
 from neuralsim.workbench.benches import read_upload
 from neuralsim.workbench.datasets import Dataset
@@ -108,5 +109,10 @@ class TableSource:
 def _likely_targets(table: Table) -> list[str]:
     """A first guess, which the user sees and can change: text at either end, or else the last."""
     ends = [table.columns[-1], table.columns[0]]
-    texts = [name for name in ends if table.dtypes[name] == "text"]
+    texts = [name for name in ends if table.dtypes[name] == "text" and not _is_time(table[name])]
     return list(dict.fromkeys([*texts, *table.columns[:-5:-1]]))
+
+
+def _is_time(cells: Iterable[str | None]) -> bool:
+    first = next(filter(None, cells), "")
+    return any(moments.seconds_in(first, kind) is not None for kind in moments.KINDS)

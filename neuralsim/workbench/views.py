@@ -51,7 +51,7 @@ class View(ABC, Generic[B]):
                     action(*arguments)
                 return self.bench.snapshot(), None
             except Exception as error:
-                if action == self.bench.advance:  # A refused value need not stop a run.
+                if action == self.bench.run_on:  # A refused value need not stop a run.
                     self.bench.running = False
                 return self.bench.snapshot(), error
 
@@ -91,7 +91,7 @@ class View(ABC, Generic[B]):
         self._is_looping = True
         while self.bench.running and not self.root.is_deleted:
             due = time.monotonic() + self.pace
-            await self.act(self.bench.advance)
+            await self.act(self.bench.run_on)
             painting = await self._seconds_to_paint()
             # The rest leaves the browser time for clicks, and the interpreter to other tabs.
             await asyncio.sleep(max(due - time.monotonic(), painting / 2, SHORTEST_REST))
@@ -146,7 +146,10 @@ class Chart:
 
 def tool(label: str, icon: str, on_click: Callable[[], Any], main: bool = False) -> ui.button:
     look = "unelevated" if main else "flat"
-    return ui.button(label, icon=icon, on_click=on_click).props(f"{look} no-caps").classes("tool")
+    control = ui.button(label, icon=icon, on_click=on_click).props(f"{look} no-caps")
+    if not main:  # A narrow window shows only its icon.
+        control.props["title"] = label
+    return control.classes("tool")
 
 
 def small_tool(label: str, icon: str, on_click: Callable[[], object]) -> ui.button:

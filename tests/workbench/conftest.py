@@ -76,12 +76,11 @@ def open_tab(browser, address):
     context.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
     context.on("request", lambda request: urls.append(request.url))
 
-    def open_tab(view="Wire", address=address):
+    def open_tab(address=address):
         page = context.new_page()
         page.on("websocket", lambda socket: urls.append(socket.url))
         page.goto(address)
         page.wait_for_selector(".diagram svg")
-        page.get_by_role("tab", name=view).click()
         return page
 
     yield open_tab

@@ -316,3 +316,39 @@ def test_scores_are_for_strings_never_trained_on_and_old_networks_do_not_answer(
     ]
     use(bench, "Pattern", "(a")
     assert bench.snapshot().columns == {} and field(bench, "Pattern").value == "(a"
+
+
+def test_the_first_network_learns_the_spirals():
+    bench = TrainBench()
+    use(bench, "Data set", "Spirals")
+    for _ in range(3):
+        while bench.learner.position < 600:
+            bench.learner.advance("Normal")
+        assert max(bench.learner.accuracy[:600]) > 0.97
+        bench.reset()
+
+
+def test_training_through_thresholds_gets_advice_for_the_page():
+    bench = TrainBench()
+    bench.use_wired(circuits.xor())
+    with pytest.raises(
+        ns.TrainingError, match=r"'xor'.*in Wire, choose a smooth one such as Tanh$"
+    ):
+        bench.step()
+
+
+def test_a_run_that_new_data_ended_does_not_touch_the_new_network():
+    bench = TrainBench()
+    bench.running = True
+    bench.run_on()
+    assert bench.learner.position == 1
+    use(bench, "Data set", "Ring")
+    bench.run_on()
+    assert bench.learner.position == 0
+
+
+def test_a_clock_is_not_guessed_to_be_the_column_to_predict():
+    bench = TrainBench()
+    rows = "".join(f"{row % 4 + 8}:00,{row % 7},{row / 3}\n" for row in range(60))
+    bench.sources.table.open_file("log.csv", f"time,wind,heat\n{rows}".encode())
+    assert field(bench, "Column to predict").value == "heat"

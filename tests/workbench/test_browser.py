@@ -14,6 +14,13 @@ expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = "<img src=x onerror=alert(1)>`${a}`</script>"
 
 
+def turn_to(page, view):
+    """It waits for the view, since the one before has buttons with the same names."""
+    page.get_by_role("tab", name=view).click()
+    page.wait_for_selector({"Wire": ".diagram", "Train": ".plane", "Languages": ".trial"}[view])
+    return page
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
@@ -145,7 +152,7 @@ def test_names_stay_text_from_a_model_a_form_and_a_table(open_tab, serving, tmp_
         enter(page, "Name", MARKUP)
         expect_message(page, MARKUP)
 
-        page.get_by_role("tab", name="Train").click()
+        turn_to(page, "Train")
         rows = "".join(
             f"{row % 7},{row % 5},{'<b>x</b>' if row % 2 else 'y'}\n" for row in range(40)
         )
@@ -157,7 +164,7 @@ def test_names_stay_text_from_a_model_a_form_and_a_table(open_tab, serving, tmp_
 
 
 def test_back_propagation_learns_live_and_resumes_where_it_stopped(open_tab):
-    page = open_tab("Train")
+    page = turn_to(open_tab(), "Train")
     untrained = page.locator(".plane .region").first.get_attribute("d")
     press(page, "One epoch")
     expect(figure(page, "Epoch")).to_have_text("1")
@@ -189,7 +196,7 @@ def test_back_propagation_learns_live_and_resumes_where_it_stopped(open_tab):
 
 
 def test_rce_grows_spheres_around_clicked_points_sample_by_sample(open_tab):
-    page = open_tab("Train")
+    page = turn_to(open_tab(), "Train")
     choose(page, "Data set", "My own points")
     choose(page, "Method", "RCE")
     expect(page.locator(".story")).to_contain_text("no points yet")
@@ -218,7 +225,7 @@ def test_rce_grows_spheres_around_clicked_points_sample_by_sample(open_tab):
 
 
 def test_an_uploaded_table_gives_a_model_that_takes_its_rows(open_tab, tmp_path):
-    page = open_tab("Train")
+    page = turn_to(open_tab(), "Train")
     rows = (f"{20 + row},5;{row % 7};{'stor' if row > 30 else 'små'}\n" for row in range(60))
     upload(page, tmp_path / "dyr.csv", f"kg;age;size\n{''.join(rows)}".encode("cp1252"))
     expect_message(page, "option encoding")
@@ -232,7 +239,7 @@ def test_an_uploaded_table_gives_a_model_that_takes_its_rows(open_tab, tmp_path)
 
 
 def test_three_networks_answer_beside_the_exact_test(open_tab):
-    page = open_tab("Languages")
+    page = turn_to(open_tab(), "Languages")
     choose(page, "Language", "(ab)*")
     press(page, "Train all three")
     columns = ["Exact answer", "RCE", "Back-propagation", "Recurrent recognizer"]
@@ -257,19 +264,19 @@ def test_three_networks_answer_beside_the_exact_test(open_tab):
 
 
 def test_a_tab_that_trains_disturbs_neither_another_nor_its_own_other_views(open_tab):
-    busy, other = open_tab("Train"), open_tab()
+    busy, other = turn_to(open_tab(), "Train"), open_tab()
     enter(busy, "Hidden layers", "128, 128")
     choose(busy, "Speed", "Fast")
     press(busy, "Train")
     expect(figure(busy, "Epoch")).to_have_text(re.compile("[1-9]"))
-    busy.get_by_role("tab", name="Wire").click()
+    turn_to(busy, "Wire")
     press(busy, "Latch")
     expect(neuron(busy, "memory")).to_be_visible()
 
     press(other, "Step")
     expect(other.locator(".status")).to_have_text("Step 1 · 5 neurons, 6 connections")
-    other.get_by_role("tab", name="Train").click()
+    turn_to(other, "Train")
     expect(figure(other, "Epoch")).to_have_text("0")
-    busy.get_by_role("tab", name="Train").click()
+    turn_to(busy, "Train")
     press(busy, "Stop")
     expect(busy.get_by_role("button", name="Resume")).to_be_visible()
