@@ -28,6 +28,7 @@ _TRIPLE, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32
 # Four rows of wide accumulators have to fit in the registers.
 WIDE_REGISTERS = 4 if "+avx512f" in _FEATURES else 2
+CACHE_LINE_BYTES = 64
 _INT32 = ir.IntType(32)
 
 
@@ -43,8 +44,8 @@ def buffer(count: int, dtype: DTypeLike) -> NDArray[Any]:
     """At least `count` zeros, aligned, with room for the widest load to run past the end."""
     lanes = lane_count(dtype)
     size = padded(count, lanes) + WIDE_REGISTERS * lanes
-    raw = np.zeros(size + lanes, dtype)
-    skip = -raw.ctypes.data % REGISTER_BYTES // raw.itemsize
+    raw = np.zeros(size + 2 * lanes, dtype)
+    skip = -raw.ctypes.data % CACHE_LINE_BYTES // raw.itemsize
     return raw[skip : skip + size]
 
 

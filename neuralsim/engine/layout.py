@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuralsim.engine.holes import rectangles_to_fill
-from neuralsim.engine.lanes import lane_count, padded
+from neuralsim.engine.lanes import CACHE_LINE_BYTES, lane_count, padded
 from neuralsim.engine.staging import stage_numbers
 from neuralsim.neurons.bases import WeightedSum
 from neuralsim.neurons.tables import Flags, Indices
@@ -114,7 +114,7 @@ class Layout:
 
     def _place_weights(self, wiring: Wiring, stage_of: Indices, places: Indices) -> Indices:
         """The cells of connections, given their sorted places in a matrix [target, source]."""
-        lanes = lane_count(self.dtype)
+        lanes, line = lane_count(self.dtype), CACHE_LINE_BYTES // self.dtype.itemsize
         targets, sources = np.divmod(places, 2 * self.size)
         is_summed = wiring.neurons.basis[self.slots] == WeightedSum.code
         segment = np.concatenate([stage_of, self.size + stage_of])
@@ -148,9 +148,9 @@ class Layout:
         )
         is_tight = (tall > TALLEST_PADDED_BLOCK) & (widths < lanes // 2)
         steps = np.where(is_tight, widths, padded(widths, lanes))
-        steps += lanes * (steps % (8 * lanes) == 0)  # Such rows would crowd a few cache sets.
-        areas = padded(tall * steps, lanes) * is_block
-        corners = padded(self.size, lanes) + areas.cumsum() - areas
+        steps += line * (steps % (8 * line) == 0)  # Such rows would crowd a few cache sets.
+        areas = padded(tall * steps, line) * is_block
+        corners = padded(self.size, line) + areas.cumsum() - areas
         blocks = _rows(source[lefts], tall, target[lefts], widths, corners, steps)[is_block]
         self.blocks = blocks[blocks[:, 2].argsort(kind="stable")]
 
@@ -162,7 +162,7 @@ class Layout:
         cells += step * np.arange(len(sources))
 
         is_sparse = step == 0
-        self.first_sparse_cell = padded(self.size, lanes) + int(areas.sum())
+        self.first_sparse_cell = padded(self.size, line) + int(areas.sum())
         self.sources = sources[is_sparse].astype(np.int32)
         self.starts = np.searchsorted(targets[is_sparse], np.arange(self.size + 1))
         self.cell_count = self.first_sparse_cell + len(self.sources)

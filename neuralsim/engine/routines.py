@@ -18,6 +18,7 @@ from numba.core.ccallback import CFunc
 
 from neuralsim.engine.compiler import OPTIONS, cache_on_disk, named_for_cache, rebound
 from neuralsim.engine.hooks import intrinsic
+from neuralsim.engine.lanes import lane_count
 from neuralsim.engine.spans import item_pointer
 from neuralsim.engine.translation import SelfType
 
@@ -108,9 +109,11 @@ def _loop_over(self_type: Callable[[], SelfType], entries: tuple[str, ...], x: A
             is_shared = builder.icmp_signed("==", varies, _LONG(0))
             with builder.if_else(is_shared if owner.fields else cgutils.true_bit) as (shared, own):
                 with shared:
-                    _vector_loop(builder, count, lambda i: item(i, _LONG(0)))
+                    whole = builder.and_(count, _LONG(-2 * lane_count(arguments[0].dtype.name)))
+                    _vector_loop(builder, _LONG(0), whole, lambda i: item(i, _LONG(0)), False)
+                    _vector_loop(builder, whole, count, lambda i: item(i, _LONG(0)), True)
                 with own:
-                    _vector_loop(builder, count, lambda i: item(i, i))
+                    _vector_loop(builder, _LONG(0), count, lambda i: item(i, i), True)
             return count
 
         return types.int64(arguments), emit
@@ -129,15 +132,17 @@ def _call(context: Any, builder: Any, method: Any, called: Any, args: list[Any])
     return status.is_error, value
 
 
-def _vector_loop(builder: Any, count: Any, body: Callable[[Any], None]) -> None:
-    """Emit a loop whose last, partial vector is masked, so that ten sums take one pass."""
-    with cgutils.for_range(builder, count) as loop:
+def _vector_loop(
+    builder: Any, first: Any, stop: Any, body: Callable[[Any], None], is_masked: bool
+) -> None:
+    """Emit a loop. Masks let a partial vector go in one pass, but they slow the whole ones."""
+    with cgutils.for_range(builder, stop, first) as loop:
         body(loop.index)
         last_block = builder.basic_block
     module = builder.module
     hints = [
-        module.add_metadata(["llvm.loop.vectorize.predicate.enable", cgutils.true_bit]),
-        module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(1)]),
+        module.add_metadata(["llvm.loop.vectorize.predicate.enable", ir.IntType(1)(is_masked)]),
+        module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(1 if is_masked else 2)]),
     ]
     identity = ir.MDValue(module, [], name=str(len(module.metadata)))
     identity.operands = (identity, *hints)  # LLVM wants a loop's metadata to name itself.
