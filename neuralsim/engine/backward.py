@@ -22,7 +22,7 @@ from neuralsim.engine.forward import (
 )
 from neuralsim.engine.lanes import (
     Lanes,
-    double,
+    bundle,
     load,
     multiply_add,
     narrow,
@@ -118,7 +118,7 @@ def help_both_ways(plan: Plan, work: Work, part: int) -> None:
 @inline
 def _add_gradients_of_part(plan: Plan, work: Work, frame: int, number: int, part: int) -> None:
     """Those of the dense blocks and the biases."""
-    stage, zero = plan.stages[number], double(work.errors)
+    stage, zero = plan.stages[number], bundle(work.errors)
     first, stop = part_of(work.crew, stage, number, part)
     signals, deltas = (
         from_frame(work.signals, plan, work, frame),
@@ -174,7 +174,7 @@ def _visit_sparse(plan: Plan, work: Work, frame: int, number: int, to_weights: b
         if work.width == 1:
             _visit_group(single(work.errors), plan, work, frame, group, to_weights)
         else:
-            _visit_group(double(work.errors), plan, work, frame, group, to_weights)
+            _visit_group(bundle(work.errors), plan, work, frame, group, to_weights)
 
 
 @kernel

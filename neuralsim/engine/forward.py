@@ -5,7 +5,7 @@ from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.copying import are_finite, copy, fill
 from neuralsim.engine.crew import FRAME, STAGE, finish_task, next_task, part_of, post, takes_over
 from neuralsim.engine.holes import add_around_holes
-from neuralsim.engine.lanes import double, single
+from neuralsim.engine.lanes import bundle, single
 from neuralsim.engine.layout import Block, Group
 from neuralsim.engine.matrices import Matrix, add_product, add_scaled, add_vector_product
 from neuralsim.engine.noise import mix, uniform
@@ -68,7 +68,7 @@ def block_within(block: Block, first: int, stop: int) -> Block:
 @inline
 def _start_sums(plan: Plan, work: Work, signals: Reals, group: Group) -> None:
     if work.width > 1:
-        find_sums(double(signals), plan, work, signals, work.sums, group)
+        find_sums(bundle(signals), plan, work, signals, work.sums, group)
     elif plan.starts[group.first] < plan.starts[group.stop]:
         find_sums(single(signals), plan, work, signals, work.sums, group)
     else:

@@ -26,9 +26,11 @@ Lanes = Any
 
 _TRIPLE, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32
-# Four rows of wide accumulators have to fit in the registers.
-WIDE_REGISTERS = 4 if "+avx512f" in _FEATURES else 2
+REGISTER_COUNT = 32 if "+avx512f" in _FEATURES else 16
+WIDE_REGISTERS = 4
 CACHE_LINE_BYTES = 64
+#: Samples that go side by side fill whole bundles.
+BUNDLE_BYTES = 128
 _INT32 = ir.IntType(32)
 
 
@@ -70,8 +72,9 @@ def _zeros(registers: int) -> Any:
     return intrinsic(zeros)
 
 
-# Each gives zeros in the precision of a span: one lane, one register, two, or the most that pay.
+# Each gives zeros in the precision of a span: one lane, one register, two or four.
 single, narrow, double, wide = map(_zeros, (0, 1, 2, WIDE_REGISTERS))
+bundle = _zeros(BUNDLE_BYTES // REGISTER_BYTES)
 
 
 def common_type(*operands: Any) -> Any:
@@ -200,6 +203,15 @@ def total(_: object, lanes: LanesType) -> Any:
         return call_llvm(builder, name, item, [item(-0.0), args[0]], fastmath=("reassoc",))
 
     return lanes.item(lanes), emit
+
+
+@intrinsic
+def any_of(_: object, conditions: LanesType) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        name = f"vector.reduce.or.v{conditions.count}i1"
+        return call_llvm(builder, name, ir.IntType(1), [args[0]])
+
+    return types.boolean(conditions), emit
 
 
 def emit_access(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.lanes import (
+    REGISTER_COUNT,
     Lanes,
     double,
     load,
@@ -15,6 +16,9 @@ from neuralsim.engine.lanes import (
     wide,
 )
 from neuralsim.engine.spans import Reals
+
+# Four rows of these sums have to fit in the registers.
+widest = wide if REGISTER_COUNT > 16 else double
 
 
 class Matrix(NamedTuple):
@@ -30,7 +34,7 @@ def add_product(c: Matrix, a: Matrix, b: Matrix, rows: int, columns: int, depth:
     """c[rows, columns] += a[rows, depth] @ b[depth, columns]. Rows of b and c are contiguous."""
     lanes, first = size_of(narrow(c.values)), 0
     while columns - first > 2 * lanes:
-        first += _add_strip(wide(c.values), c, a, b, rows, first, columns - first, depth)
+        first += _add_strip(widest(c.values), c, a, b, rows, first, columns - first, depth)
     if columns - first > lanes:
         _add_strip(double(c.values), c, a, b, rows, first, columns - first, depth)
     elif columns > first:

@@ -54,6 +54,8 @@ class Program:
             50 + 20 * len(layout.groups) + len(layout.sources) + layout.cell_count // 16
         )
         self.cost += (layout.size - layout.inputs) * (1000 if self.calls_python else 2)
+        #: The same for a bundle of samples side by side.
+        self.bundle_cost: int = 200 + self.cost + layout.cell_count // 2 + 12 * layout.size
 
     def _activation_tables(self, seed: int, has_slopes: bool) -> dict[str, Any]:
         layout = self.layout

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neuralsim.engine.crew import ALONE, COST_OF_SPARSE, SMALLEST_SHARE, Crew
-from neuralsim.engine.lanes import buffer, lane_count, padded
+from neuralsim.engine.lanes import BUNDLE_BYTES, WIDE_REGISTERS, buffer, lane_count, padded
 from neuralsim.engine.plan import NO_LONGS, NO_ROWS, Rows, Work
 from neuralsim.engine.program import Program
 from neuralsim.neurons.bases import WeightedSum
@@ -14,10 +14,12 @@ CELLS_THAT_OUTGROW_THE_CACHE = 2**16
 
 def width_for(program: Program, rows: Rows, samples: int, frames: int = 1) -> int:
     """How many lanes serve best when `samples` are at hand and `frames` are kept."""
-    layout, least = program.layout, 2 * lane_count(program.dtype)
-    if program.calls_python or 4 * samples <= least or program.takes_directly(rows):
+    layout, least = program.layout, BUNDLE_BYTES // program.dtype.itemsize
+    are_few = samples * program.cost <= program.bundle_cost
+    if are_few or program.calls_python or program.takes_directly(rows):
         return 1
-    most = 2 * least if layout.first_sparse_cell > 8 * len(layout.sources) else least
+    is_dense = layout.first_sparse_cell > 8 * len(layout.sources)
+    most = WIDE_REGISTERS * lane_count(program.dtype) if is_dense else least
     if layout.first_sparse_cell >= CELLS_THAT_OUTGROW_THE_CACHE:
         most *= 2  # so that the weights are read half as often
     room = MOST_WORK_BYTES // (2 * (frames + 2) * layout.size * program.dtype.itemsize + 1)

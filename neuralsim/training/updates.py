@@ -83,8 +83,8 @@ def update(rule: Rule) -> None:
             step = rate * (_remember(zero, rule.first, i, memory, slope) if memory else slope)
         old = load(zero, rule.parameters, i)
         new = flushed(old * (1 - rate * decay) - pace * step)
+        store(rule.gradient, i, zero)  # Were this last, the next would become a slow masked store.
         store(rule.parameters, i, where(pace > 0, new, old))
-        store(rule.gradient, i, zero)
 
 
 @kernel

@@ -10,13 +10,13 @@ from neuralsim.engine.compiler import inline, kernel
 from neuralsim.engine.lanes import (
     WIDE_REGISTERS,
     Lanes,
+    any_of,
     buffer,
     lane_count,
     load,
     padded,
     size_of,
     store,
-    total,
     where,
     wide,
 )
@@ -26,6 +26,7 @@ from neuralsim.neurons.tables import Flags, Floats, Indices
 
 MIXED = -1
 ROWS_A_BLOCK = 32
+MARGIN = 1.001  # far more than rounding can move a square
 #: A prototype's vote is exp(-SHARPNESS * (distance / radius)**2) / radius**2.
 SHARPNESS = 2.5
 NEGLIGIBLE_EXPONENT = 40.0
@@ -82,38 +83,44 @@ def new_table(
 
 
 @inline
-def _tile_distances(table: SphereTable, point: Reals, first: int, basis: int, skips: bool) -> Lanes:
+def _summed_gaps(table: SphereTable, point: Reals, first: int, basis: int, skips: bool) -> Lanes:
     zero, centers = wide(point), table.centers[first * table.width :]
     so_far = zero
     for place in range(table.width):
         center = load(zero, centers, place * size_of(zero))
         gap = point[place] - center
         so_far = add_gap(basis, so_far, where(center != center, zero, gap) if skips else gap)
-    return finish_distance(basis, so_far)
+    return so_far
 
 
 @inline
 def distances(table: SphereTable, point: Reals, first: int) -> Lanes:
     """From a point to the tile of prototypes that begins at `first`."""
     if table.basis == EUCLIDEAN:  # A constant basis leaves no branch in the loop.
-        return _tile_distances(table, point, first, EUCLIDEAN, False)
+        return finish_distance(EUCLIDEAN, _summed_gaps(table, point, first, EUCLIDEAN, False))
     if table.basis != MIXED:
-        return _tile_distances(table, point, first, table.basis, False)
+        return finish_distance(table.basis, _summed_gaps(table, point, first, table.basis, False))
     zero = found = wide(point)
     for basis in (EUCLIDEAN, MANHATTAN, CHEBYSHEV):
         is_used = load(zero, table.bases, first) == basis
-        found = where(is_used, _tile_distances(table, point, first, basis, True), found)
+        lanes = finish_distance(basis, _summed_gaps(table, point, first, basis, True))
+        found = where(is_used, lanes, found)
     return found + load(zero, table.biases, first)
 
 
 @inline
 def may_fire(table: SphereTable, point: Reals, first: int, found: Reals) -> bool:
     """Whether any prototype of a tile is in reach. If so, their distances are left in `found`."""
-    zero, lanes = wide(point), distances(table, point, first)
-    if total(where(load(zero, table.reach, first) >= lanes, zero + 1, zero)) == 0:
-        return False
+    reach = load(wide(point), table.reach, first)
+    if table.basis == EUCLIDEAN:  # Roots are slow, so squares rule out what is clearly too far.
+        squares = _summed_gaps(table, point, first, EUCLIDEAN, False)
+        if not any_of(reach * abs(reach) * MARGIN >= squares):
+            return False
+        lanes = finish_distance(EUCLIDEAN, squares)
+    else:
+        lanes = distances(table, point, first)
     store(found, 0, lanes)
-    return True
+    return bool(any_of(reach >= lanes))
 
 
 class Query(Struct):
