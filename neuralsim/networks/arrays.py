@@ -1,6 +1,7 @@
 """Turns users' numbers into arrays, and names the row when that fails."""
 
 import contextlib
+import copy
 import math
 import struct
 from collections.abc import Callable, Sequence, Sized
@@ -112,18 +113,17 @@ class Columns:
         raise DataError(f"{self._value(place(row), column)} is {what}")
 
     def _sparse_matrix(self, data: Any, place: Place) -> Any:
-        with np.errstate(over="ignore"):
-            matrix = (data.reshape(1, -1) if data.ndim == 1 else data).tocsr()
-            if matrix.dtype.kind not in "biuf":
-                raise DataError(f"sparse rows must hold real numbers, not {matrix.dtype}")
-            matrix = matrix.astype(self.dtype, copy=False)
+        matrix = copy.copy((data.reshape(1, -1) if data.ndim == 1 else data).tocsr())
+        if matrix.dtype.kind not in "biuf":
+            raise DataError(f"sparse rows must hold real numbers, not {matrix.dtype}")
         self._require_length(matrix.shape[1], place(0))
         try:
             matrix.check_format()  # Kernels trust the indices.
         except ValueError as error:
             raise DataError(f"the sparse rows are damaged: {error}") from None
-        if not (matrix.data.flags.c_contiguous and matrix.indices.flags.c_contiguous):
-            matrix = matrix.copy()
+        with np.errstate(over="ignore"):  # SciPy's astype would sort every row.
+            matrix.data = np.ascontiguousarray(matrix.data, self.dtype)
+        matrix.indices, matrix.indptr = map(np.ascontiguousarray, (matrix.indices, matrix.indptr))
         self.require_finite(matrix, place)
         return matrix
 

@@ -1,6 +1,9 @@
 """Running a lesson through a network without changing it."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from neuralsim.engine.backward import AT_SIGNALS, AT_SUMS, help_both_ways
 from neuralsim.engine.crew import ALONE
@@ -83,4 +86,8 @@ class Examiner:
         count = len(self.lesson)
         loss = self.loss(program, 0, count) / count
         is_judged = self.lesson.judge != NO_JUDGE
-        return loss, np.count_nonzero(self.job.hits) / count if is_judged else np.nan
+        return loss, share_of(self.lesson.marked(self.job.hits)) if is_judged else np.nan
+
+
+def share_of(hits: NDArray[Any]) -> float:
+    return int(np.count_nonzero(hits)) / len(hits) if len(hits) else np.nan

@@ -50,7 +50,7 @@ class History:
 
     @property
     def hits(self) -> NDArray[np.bool_]:
-        """For each sample shown, whether it was predicted right before its update."""
+        """For each sample shown with a target, whether it was predicted right before its update."""
         return self._hits[: self._hit_count]
 
     def add_hits(self, hits: NDArray[Any]) -> None:

@@ -13,7 +13,7 @@ from neuralsim.networks.network import NeuralNetwork
 from neuralsim.networks.readout import midpoint, off_and_on, require_outputs
 from neuralsim.networks.samples import Samples
 from neuralsim.neurons.functions import is_sigmoid
-from neuralsim.neurons.tables import Floats
+from neuralsim.neurons.tables import Flags, Floats
 from neuralsim.training.losses import SQUARED, Loss, SquaredError, loss_for_labels
 from neuralsim.training.scoring import BY_LARGEST, BY_SIDE, NO_JUDGE, Key
 from neuralsim.training.targets import read_targets
@@ -64,6 +64,21 @@ class Lesson:
         if len(self.rows):
             return self.rows
         return np.unique(self.table[:-1] > self.middles[1], axis=0, return_inverse=True)[1].ravel()
+
+    def marked(self, hits: NDArray[Any], samples: Any = slice(None)) -> NDArray[Any]:
+        """The hits of some samples, without those of which nothing is asked."""
+        return hits if self._is_asked is None else hits[self._is_asked[samples]]
+
+    @cached_property
+    def _is_asked(self) -> Flags | None:
+        is_gap = np.isnan(self.table)
+        if not len(self.rows) and not is_gap[:-1, 0].any():
+            return None
+        is_asked: Any = ~is_gap.all(axis=1)
+        is_asked = is_asked[self.rows] if len(self.rows) else is_asked[:-1]
+        if self.every_frame:
+            is_asked = np.logical_or.reduceat(is_asked, self.samples.offsets[:-1])
+        return None if is_asked.all() else is_asked
 
     def key(self, width: int, dtype: np.dtype[Any], emphases: Floats | None = None) -> Key:
         if (self.net.inputs, self.net.outputs) != (self.inputs, self.outputs):

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 
 from neuralsim.errors import DivergenceError, SettingError
-from neuralsim.training.examining import Examiner
+from neuralsim.training.examining import Examiner, share_of
 from neuralsim.training.history import History
 from neuralsim.training.lesson import Lesson
 from neuralsim.training.orders import Order
@@ -66,11 +66,9 @@ class Session:
         try:
             while history.reason is None:
                 epoch, shown = history.epochs + 1, history.samples
-                loss, hits = self._own_epoch(own_epoch) if own_epoch else self._epoch()
+                loss, accuracy = self._own_epoch(own_epoch) if own_epoch else self._epoch()
                 history.loss.append(loss / (history.samples - shown))
-                history.accuracy.append(
-                    hits / (history.samples - shown) if self._is_judged else math.nan
-                )
+                history.accuracy.append(accuracy if self._is_judged else math.nan)
                 self._end_epoch(own_epoch is not None)
         except BaseException as error:
             history.reason = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
@@ -92,9 +90,10 @@ class Session:
         most = self.stopping.max_samples
         return None if most is None else max(1, most - shown)
 
-    def _epoch(self) -> tuple[float, int]:
-        """The summed loss and the hits of one pass."""
+    def _epoch(self) -> tuple[float, float]:
+        """The summed loss and the accuracy of one pass."""
         history, every = self.history, self.stopping.callback_every
+        earlier_hits = len(history.hits)
         self.order.draw(self.trainer._epochs_begun)
         self.trainer._epochs_begun += self.is_epoch
         place, loss, end = 0, 0.0, min(len(self.lesson), self.budget - history.samples)
@@ -109,19 +108,21 @@ class Session:
                 start, (place, loss) = place, self.learner.learn(place, stop, end, loss)
                 history.samples += place - start
                 if self._is_judged:
-                    history.add_hits(self.hits[start:place])
+                    hits, samples = self.hits[start:place], self.order.samples[start:place]
+                    history.add_hits(cast(Lesson, self.lesson).marked(hits, samples))
                 self._progress.show(history)
             if every and history.samples % every < place - first:
                 self._call_back()
-        return loss, int(np.count_nonzero(self.hits[:place]))
+        return loss, share_of(history.hits[earlier_hits:])
 
-    def _own_epoch(self, epoch: Callable[[], object]) -> tuple[float, int]:
+    def _own_epoch(self, epoch: Callable[[], object]) -> tuple[float, float]:
         history, self.delegated = self.history, []
-        returned, loss, hits = epoch(), 0.0, 0
+        returned, loss, earlier_hits = epoch(), 0.0, len(history.hits)
         for inner in self.delegated:
             history.samples += inner.samples
             history.add_hits(inner.hits)
-            loss, hits = loss + inner.loss[0] * inner.samples, hits + int(inner.hits.sum())
+            loss += inner.loss[0] * inner.samples
+        accuracy = share_of(history.hits[earlier_hits:])
         if not self.delegated:
             count, marks = (
                 len(self.lesson),
@@ -129,9 +130,9 @@ class Session:
             )
             history.samples += count
             marks = self._marks(self._examiner) if self._examiner else marks
-            loss, hits = marks[0] * count, round(np.nan_to_num(marks[1]) * count)
+            loss, accuracy = marks[0] * count, marks[1]
         self._progress.show(history)
-        return loss, hits
+        return loss, accuracy
 
     def _end_epoch(self, is_own: bool) -> None:
         history, stopping = self.history, self.stopping

@@ -71,3 +71,14 @@ def test_a_trainer_goes_on_to_targets_of_another_size(sizes):
     for size in sizes:
         trainer.train(inputs, size * (inputs + 2))
     assert net.forward(inputs).ravel() == pytest.approx(size * (inputs + 2), rel=0.02)
+
+
+@pytest.mark.parametrize(("no", "yes"), [("no", "yes"), (0, 1)])
+def test_a_sample_without_a_target_is_neither_right_nor_wrong(no, yes):
+    net = ns.NeuralNetwork.layered([1, 1], output=ns.SigmoidFunction())
+    net.assign([5, 0])
+    rows, targets = [[-1], [1], [1], [1], [1]], [no, no, yes, ns.NO_TARGET, ns.NO_TARGET]
+    trainer = ns.BackPropagationTrainer(net, ns.SGD(1e-9), seed=0)
+    history = trainer.train(rows, targets, epochs=2, validation=(rows, targets))
+    assert history.accuracy == history.validation_accuracy == [2 / 3, 2 / 3]
+    assert (len(history.hits), history.hits.sum()) == (6, 4)
