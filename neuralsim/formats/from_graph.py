@@ -110,7 +110,7 @@ def _record(
     """`plain`, with whatever the node's attributes say."""
     own = data.get("activation") if reads_activation else None
     if origin and isinstance(own, str):
-        own = origin.reader.activation(own)
+        own = origin.activation_of(data)
     if isinstance(own, str):
         raise FormatError(
             f"its activation {own!r} is only a name; make it an ActivationFunction object, "

@@ -1,5 +1,7 @@
 """What a graph remembers of the network that it was made from."""
 
+import json
+import zlib
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,6 +14,12 @@ from neuralsim.formats.classes import ClassFinder
 from neuralsim.formats.description import Description
 from neuralsim.formats.objects import ObjectReader
 from neuralsim.networks.network import NeuralNetwork
+from neuralsim.neurons.activation import ActivationFunction
+
+
+def stamp_of(activations: object) -> str:
+    """Tells one table of activations from another. Their keys alone may well be the same."""
+    return f"#{zlib.crc32(json.dumps(activations).encode()):08x}"
 
 
 class Origin:
@@ -24,6 +32,16 @@ class Origin:
                 json_files.parse(text), ("inputs", "outputs", "layers")
             )
             self.reader = ObjectReader(self.whole["activations"], finder)
+            self._stamp = stamp_of(self.whole["activations"])
+
+    def activation_of(self, data: Mapping[str, Any]) -> ActivationFunction:
+        """networkx keeps only one graph's attribute when it joins two."""
+        if data.get("origin", self._stamp) != self._stamp:
+            raise FormatError(
+                f"its activation {data['activation']!r} was described in another network's graph; "
+                "make it an ActivationFunction object, or join the two networks' own net.graph"
+            )
+        return self.reader.activation(data["activation"])
 
     def complete(self, body: Description, orders: Mapping[Hashable, int]) -> Description:
         """Add all that still fits. `orders` gives the place now of each neuron's former place."""

@@ -7,6 +7,7 @@ import networkx as nx
 from neuralsim import checks
 from neuralsim.formats import fields, header
 from neuralsim.formats.description import describe
+from neuralsim.formats.graph_origin import stamp_of
 from neuralsim.formats.objects import ObjectWriter
 from neuralsim.networks.network import NeuralNetwork
 
@@ -26,7 +27,8 @@ def to_networkx(net: NeuralNetwork) -> nx.DiGraph:
             for place, neuron in enumerate(description.neurons)
         )
         whole = header.write_header(description, writer)
-    names = list(graph)
+    names, stamp = list(graph), stamp_of(whole["activations"])
+    nx.set_node_attributes(graph, stamp, "origin")
     for order, (source, target, weight, frozen, delayed) in enumerate(description.links.rows()):
         graph.add_edge(
             names[source], names[target], weight=weight, frozen=frozen, delayed=delayed, order=order

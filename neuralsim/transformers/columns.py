@@ -1,7 +1,7 @@
 """The recipes that turn one column of a table into inputs. They are plain data."""
 
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ Numbers = NDArray[np.float64]
 
 KINDS = ("number", "text", "ignored", *moments.KINDS)
 _SYNONYMS = {"1": "true", "0": "false", "true": "1", "false": "0"}
+_TOO_FAR = "is too far from the training values"
 _NOT_CELLS = (list, tuple, dict, set, complex, np.ndarray)
 
 
@@ -27,7 +28,8 @@ class NumberColumn:
 
     1. `(x - center) / scale`, or 0 if `scale` is 0. An empty cell has `x = fill`.
     2. For each of the `periods`, the sine and the cosine of `2 pi x / period`; 0 if empty.
-    3. If `marks_empty`, 1 for an empty cell and 0 for any other.
+    3. With a `tail` of (middle, knee, spread), `asinh((x - middle) / knee) / spread`; 0 if empty.
+    4. If `marks_empty`, 1 for an empty cell and 0 for any other.
 
     A cell that equals one of `missing` counts as empty.
     """
@@ -40,6 +42,7 @@ class NumberColumn:
     marks_empty: bool
     missing: tuple[float, ...]
     periods: tuple[float, ...]
+    tail: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         checks.instance("name", self.name, str)
@@ -54,6 +57,10 @@ class NumberColumn:
             checks.number("missing", value)
         for period in self.periods:
             checks.within("periods", period, 1)
+        if len(checks.instance("tail", self.tail, tuple)) not in (0, 3):
+            raise SettingError("a tail must be a middle, a knee and a spread")
+        for place, value in enumerate(self.tail):
+            (checks.positive if place else checks.number)("tail", value)
 
     @property
     def inputs(self) -> list[str]:
@@ -62,7 +69,8 @@ class NumberColumn:
             for period in self.periods
             for wave in ("sin", "cos")
         ]
-        return [self.name, *waves, *[f"{self.name} is empty"] * self.marks_empty]
+        compressed = [f"{self.name} compressed"] * bool(self.tail)
+        return [self.name, *waves, *compressed, *[f"{self.name} is empty"] * self.marks_empty]
 
     def write(self, cells: Cells, out: Numbers) -> None:
         """Put this column's inputs in `out`, which holds zeros."""
@@ -74,12 +82,18 @@ class NumberColumn:
         if self.scale:
             with np.errstate(over="ignore"):
                 scaled = (x - self.center) / self.scale
-            _refuse(self.name, cells, np.isinf(scaled), "is too far from the training values")
+            _refuse(self.name, cells, np.isinf(scaled), _TOO_FAR)
             out[:, 0] = scaled
         for at, period in enumerate(self.periods):
             angle = 2 * np.pi * x / period
             out[:, 1 + 2 * at] = np.where(empty, 0, np.sin(angle))
             out[:, 2 + 2 * at] = np.where(empty, 0, np.cos(angle))
+        if self.tail:
+            middle, knee, spread = self.tail
+            with np.errstate(over="ignore"):
+                compressed = np.where(empty, 0, np.arcsinh((x - middle) / knee) / spread)
+            _refuse(self.name, cells, np.isinf(compressed), _TOO_FAR)
+            out[:, 1 + 2 * len(self.periods)] = compressed
         if self.marks_empty:
             out[:, -1] = empty
 
@@ -160,7 +174,7 @@ def column_from(state: Any) -> Column:
     checks.instance("a column", state, dict)
     kind = checks.one_of("kind", state.get("kind"), KINDS)
     recipe: Any = {"text": TextColumn, "ignored": IgnoredColumn}.get(kind, NumberColumn)
-    keys = [entry.name for entry in fields(recipe)]
+    keys = [entry.name for entry in fields(recipe) if entry.name != "tail" or "tail" in state]
     if set(state) != set(keys):
         raise SettingError(f"a {kind} column must hold {', '.join(keys)} and nothing else")
     column: Column = recipe(**{k: tuple(v) if isinstance(v, list) else v for k, v in state.items()})
@@ -168,7 +182,10 @@ def column_from(state: Any) -> Column:
 
 
 def state_of(column: Column) -> dict[str, Any]:
-    return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(column).items()}
+    state = {entry.name: getattr(column, entry.name) for entry in fields(column)}
+    if not state.get("tail"):
+        state.pop("tail", None)
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in state.items()}
 
 
 def texts_of(name: str, cells: Cells) -> list[str]:

@@ -23,6 +23,8 @@ from neuralsim.transformers.rows import Cells
 
 #: Up to this many distinct values are all categories, however rare.
 _FEW = 12
+#: The deviation over the median distance from the median. For a normal distribution it is 1.5.
+_LONG_TAIL = 6
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|unnamed:? \d+|)|.*[a-z]I[dD]")
 
 
@@ -112,6 +114,7 @@ def _number_column(name: str, numbers: Numbers, kind: str, settings: Settings) -
         marks_empty=len(known) < len(numbers),
         missing=tuple(missing),
         periods=() if kind == "number" else _periods(known, kind),
+        tail=_tail(known, scale) if (kind, settings.scaling) == ("number", "long-tails") else (),
     )
 
 
@@ -132,6 +135,20 @@ def _codes(numbers: Numbers) -> list[float]:
         if lone_negative or gap > float(rest.max()) - float(rest.min()):
             return [code]
     return []
+
+
+def _tail(numbers: Numbers, deviation: float) -> tuple[float, ...]:
+    """Where a few far values set the deviation, scaling leaves all the others nearly equal.
+
+    A second input then tells those apart: it is linear near the median, and logarithmic far off.
+    """
+    middle = float(np.quantile(numbers, 0.5, method="lower"))
+    with np.errstate(over="ignore"):
+        gaps = numbers - middle
+        knee = float(np.median(np.abs(gaps[gaps != 0]))) if gaps.any() else np.inf
+        if deviation <= _LONG_TAIL * knee or np.isinf(gaps / knee).any():
+            return ()
+    return middle, knee, float(np.arcsinh(gaps / knee).std())
 
 
 def _mean_and_spread(numbers: Numbers) -> tuple[float, float]:

@@ -30,7 +30,8 @@ class TableTransformer(CheckedTransformer):
 
     `kinds` overrules what `fit` would find, as in `{"zip": "text", "notes": "ignored"}`.
     `missing` lists numbers that stand for an empty cell. `scaling` is "standard" (mean 0 and
-    deviation 1), "range" (0 to 1) or "none".
+    deviation 1), "long-tails" (the same, and a compressed second input for a column with far
+    values), "range" (0 to 1) or "none".
 
     >>> table = TableTransformer().fit([{"kg": 2, "pet": "cat"}, {"kg": 30, "pet": "dog"}])
     >>> table.names
@@ -66,7 +67,7 @@ class TableTransformer(CheckedTransformer):
         for name, kind in self.given_kinds.items():
             checks.one_of(f"the kind of column {name!r}", kind, KINDS)
         self.missing = [checks.number("missing", value) for value in self.missing]
-        checks.one_of("scaling", self.scaling, ("standard", "range", "none"))
+        checks.one_of("scaling", self.scaling, ("standard", "long-tails", "range", "none"))
         self.max_categories = checks.whole("max_categories", self.max_categories)
         self.named = checks.flag("named", self.named)
         self.columns = list(map(column_from, checks.instance("columns", self.columns, list)))

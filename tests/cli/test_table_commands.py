@@ -203,3 +203,17 @@ def test_a_title_above_rows_without_a_header_gets_no_answer(run):
     run("train t.csv --target 1 --out m.json --epochs 1")
     Path("new.csv").write_text("March,,\n" + rows)
     assert run("predict m.json new.csv").refused("option skip")
+
+
+def test_kept_cells_stay_as_they_were_written(run, model):
+    text = "kg;coat;land\n007;long;NA\n9007199254740993;long;NO\n4,5;long;\n;long;null\n"
+    kept = [row[:2] for row in predicted(run, text, "--keep kg --keep land")[1:]]
+    assert kept == [["007", "NA"], ["9007199254740993", "NO"], ["4.5", ""], ["", "null"]]
+
+
+def test_predict_names_the_line_of_a_bad_date(run):
+    lines = [f"2024-01-{day:02},{'ab'[day > 14]}" for day in range(1, 29)]
+    Path("days.csv").write_text("\n".join(["day,y", *lines]))
+    run("train days.csv --target y --out days.json --epochs 1")
+    Path("new.csv").write_text("day\n\n2024-01-03\nsoon\n")
+    assert run("predict days.json new.csv").refused("line 4 has 'soon' in column 'day'")

@@ -153,3 +153,19 @@ def test_two_spellings_of_a_value_count_as_the_commoner(table):
     assert result.network.labels == ("no", "yes")
     assert result.network.transformer.names == ["sex=female", "sex=male"]
     assert "'No' as 'no'" in " ".join(result.notes)
+
+
+def test_amounts_that_span_many_powers_of_ten_are_learned(table, rng):
+    amounts = rng.lognormal(0, 3, 400)
+    data = table(amount=amounts, y=np.where(amounts > 1, "large", "small"))
+    assert train_table(data, "y", recipe=QUICK).scores["accuracy"] > 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("row", [7, 30])
+def test_a_bad_date_is_named_by_its_line_whether_or_not_it_is_held_out(table, row, seed):
+    days = [f"2024-01-{day % 28 + 1:02}" for day in range(40)]
+    days[row] = "soon"
+    data = table(day=days, y=["a", "b"] * 20)
+    with pytest.raises(ns.DataError, match=f"^line {row + 2} has 'soon' in column 'day'"):
+        train_table(data, "y", kinds={"day": "date"}, holdout=0.5, seed=seed)

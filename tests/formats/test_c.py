@@ -258,15 +258,17 @@ def test_rce_agrees_on_the_very_edge_of_its_spheres(dtype, distance, in_c):
 
 
 @needs_gcc
-def test_table_is_scaled_as_in_python(execute):
+@pytest.mark.parametrize("far", [5e6, 5.1e6 + 0.5])
+def test_table_is_scaled_as_in_python(execute, far):
     rng = np.random.default_rng(0)
     table = {
-        "kg */": [None, -200, *rng.normal(5e6, 1e3, 38)],
+        "kg */": [None, -200, far, *rng.normal(5e6, 1e3, 37)],
         "note": ["x"] * 40,
         "pet??/": rng.choice(["cat", 'd"og', "ørn", ""], 40).tolist(),
         "at": [f"{hour}:30" for hour in rng.integers(24, size=40)],
     }
-    transformer = ns.TableTransformer({"note": "ignored"}, missing=-200).fit(table)
+    transformer = ns.TableTransformer({"note": "ignored"}, missing=-200, scaling="long-tails")
+    assert ("kg */ compressed" in transformer.fit(table).names) == (far > 5e6)
     net = ns.NeuralNetwork.layered([transformer.size, 1], transformer=transformer)
     cases = {
         '5000100, 0, net_category(2, "d\\"og"), 3600': [5000100, "x", 'd"og', "1:00"],

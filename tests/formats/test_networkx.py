@@ -157,3 +157,19 @@ def test_damaged_graph_attribute_is_refused_or_harmless(random_network, mutation
         except ns.NeuralSimError:
             refused += 1
     assert refused > 100
+
+
+def gate(name, threshold):
+    net = ns.NeuralNetwork()
+    output = net.add(ns.Neuron(name, ns.ThresholdFunction(threshold)), output=True)
+    net.connect(net.add(ns.NeuronInput(f"to {name}")), output, weight=1)
+    return net
+
+
+def test_joined_graphs_never_swap_their_activations():
+    low, high = gate("low", 0.5), gate("high", 1.5)
+    with pytest.raises(ns.FormatError, match=r"'low'.*another network's graph"):
+        ns.from_networkx(nx.union(ns.to_networkx(low), ns.to_networkx(high)))
+    assert ns.from_networkx(nx.union(low.graph, high.graph))([1, 1]).tolist() == [1, 0]
+    alike = nx.union(ns.to_networkx(low), ns.to_networkx(gate("twin", 0.5)))
+    assert ns.from_networkx(alike)([0, 1]).tolist() == [0, 1]

@@ -268,3 +268,28 @@ def test_tables_need_no_pandas():
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'pandas' not in sys.modules"], check=True
     )
+
+
+def test_only_a_long_tail_gets_a_compressed_input():
+    cells = {"even": [1, 2, 3, 4, 5, 6], "sum": [1, 2, 3, 4, 1000, None], "flag": [0] * 5 + [1]}
+    table = fitted(cells, scaling="long-tails")
+    assert table.names == ["even", "sum", "sum compressed", "sum is empty", "flag"]
+    inputs = table.transform_many(cells)
+    compressed = np.arcsinh((np.array([1, 2, 3, 4, 1000]) - 3) / 1.5)
+    np.testing.assert_allclose(inputs[:, 2], [*compressed / compressed.std(), 0])
+    assert np.delete(inputs, 2, axis=1).tolist() == fitted(cells).transform_many(cells).tolist()
+    assert ns.TableTransformer.from_state(table.state()).columns == table.columns
+
+
+@pytest.mark.parametrize("tail", [[1, 2], [1, 0, 1], [1, 1, -1], [math.nan, 1, 1], "abc"])
+def test_a_damaged_tail_is_refused(tail):
+    state = fitted(PETS).state()
+    state["columns"][0]["tail"] = tail
+    with pytest.raises(ns.FormatError, match="damaged"):
+        ns.TableTransformer.from_state(state)
+
+
+@pytest.mark.parametrize("far", [1e308, -1e308, 1e-320])
+def test_a_tail_at_the_edge_of_the_floats_gives_finite_inputs(far):
+    cells = {"x": [0, 1e-300, 2e-300, 3e-300, far, -far]}
+    assert np.isfinite(fitted(cells, scaling="long-tails").transform_many(cells)).all()

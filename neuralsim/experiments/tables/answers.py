@@ -106,9 +106,19 @@ def predict_table(
     `probabilities` adds a column for each class, `force` makes an RCE network choose a class for
     every row, and `keep` names columns to copy, such as an identifier.
     """
-    samples, target = _samples(net, table), training_record(net).get("target")
     names = [table.name_of(name) for name in keep]
-    cells = [table[name].tolist() for name in names]
+    with table.naming_lines():
+        answered, answers = _answers(net, _samples(net, table), probabilities, force)
+    cells = [*map(table.copy_of, names), *answers]
+    names += [f"predicted {name}" if name in names else name for name in answered]
+    return Answers(names, list(zip(*cells, strict=True)), table.notes + _unseen_notes(net, table))
+
+
+def _answers(
+    net: NeuralNetwork, samples: Any, probabilities: bool, force: bool
+) -> tuple[list[str], list[list[Any]]]:
+    """The names of the answers' columns, and the cells of each."""
+    target, cells = training_record(net).get("target"), []
     if net.labels is None and not isinstance(net, RCENetwork):
         if probabilities:
             raise SettingError(
@@ -125,8 +135,7 @@ def predict_table(
     if probabilities:
         answered += [f"probability of {label}" for label in net.labels or ()]
         cells += net.probabilities(samples).T.tolist()
-    names += [f"predicted {name}" if name in names else name for name in answered]
-    return Answers(names, list(zip(*cells, strict=True)), table.notes + _unseen_notes(net, table))
+    return answered, cells
 
 
 def _samples(net: NeuralNetwork, table: Table) -> Any:

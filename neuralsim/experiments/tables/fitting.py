@@ -89,8 +89,13 @@ def train_table(
         )
     kept, held = _split(goal, holdout, seed)
     rows, notes = table.without(goal.name)[goal.rows], [*table.notes, *goal.notes]
-    transformer = TableTransformer(_kinds(table, goal, ignore, kinds or {}, notes)).fit(rows[kept])
-    net, history = _learn(transformer, rows[kept], goal, kept, method, recipe, seed)
+    kinds = _kinds(table, goal, ignore, kinds or {}, notes)
+    transformer, training = TableTransformer(kinds, scaling="long-tails"), rows[kept]
+    with training.naming_lines():
+        transformer.fit(training)
+    with rows[held].naming_lines():
+        transformer.transform_many(rows[held])  # A bad cell there should not cost the training.
+    net, history = _learn(transformer, training, goal, kept, method, recipe, seed)
 
     scores = None
     if len(held) and goal.labels:

@@ -54,9 +54,8 @@ def read_target(table: Table, column: str | int, task: str | None, keep_codes: b
     rows = np.flatnonzero(~empty)
     values = _respelled(cells[rows], notes) if is_text else cells[rows]
     if len(set(values.tolist())) == 1:
-        raise DataError(
-            f"the target {name!r} is always {values.item(0)!r}, so there is nothing to learn"
-        )
+        only = repr(values.item(0)).removesuffix(".0")
+        raise DataError(f"the target {name!r} is always {only}, so there is nothing to learn")
     if is_text and task == "regression":
         raise DataError(
             f"regression needs numbers, but line {table.lines[rows[0]]} has "

@@ -78,13 +78,15 @@ def _number_lines(column: NumberColumn, first: int) -> list[str]:
     lines = [f"if (x == {syntax.number(code)}) x = NAN;" for code in column.missing]
     if column.scale:
         lines.append(f"inputs[{first}] = (@_real)(((isnan(x) ? {fill} : x) - {center}) / {scale});")
-    waves = (
+    others = [
         f"{wave}({2 * math.pi!r} * x / {syntax.number(period)})"
         for period in column.periods
         for wave in ("sin", "cos")
-    )
-    for place, wave in enumerate(waves, first + 1):
-        lines.append(f"if (!isnan(x)) inputs[{place}] = (@_real){wave};")
+    ]
+    if column.tail:
+        others.append("(asinh((x - {}) / {}) / {})".format(*map(syntax.number, column.tail)))
+    for place, other in enumerate(others, first + 1):
+        lines.append(f"if (!isnan(x)) inputs[{place}] = (@_real){other};")
     if column.marks_empty:
         lines.append(f"if (isnan(x)) inputs[{first + len(column.inputs) - 1}] = 1;")
     return lines or ["(void)x;"]

@@ -103,6 +103,9 @@ class RawColumn:
         known = {c: t for c, t in tidied if t not in EMPTY_WORDS and t not in self._missing}
         return np.fromiter(map(known.get, self._cells), object, len(self._cells))
 
+    def as_written(self) -> NDArray[Any]:
+        return np.array(self._cells, object)
+
     def _as_number_text(self, cell: str) -> str:
         text = tidy(cell)
         if text in self._missing or text.lower() in EMPTY_AMONG_NUMBERS:

@@ -1,7 +1,9 @@
 """A table as it was read from a file."""
 
+import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from neuralsim import checks
 from neuralsim.errors import DataError
-from neuralsim.transformers.cells import places_of
+from neuralsim.transformers.cells import number_in, places_of
 
 
 def name_at(column: str, names: list[str]) -> str:
@@ -42,6 +44,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     #: The cells that were read as empty on request.
     missing: tuple[str, ...] = ()
+    #: Each cell's text in the file. Only a table that was read with `expect` keeps it.
+    written: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -70,6 +74,26 @@ class Table:
         dropped = set(map(self.name_of, columns))
         return replace(self, cells={n: c for n, c in self.cells.items() if n not in dropped})
 
+    def copy_of(self, column: str) -> list[Any]:
+        """A column to write out again. A code such as 007 or NA stays as the file has it."""
+        name = self.name_of(column)
+        cells: list[Any] = self.cells[name].tolist()
+        for row, text in enumerate(map(str.strip, self.written.get(name, ()))):
+            is_number = isinstance(cells[row], float) and not math.isnan(cells[row])
+            if not is_number or number_in(text) == cells[row]:
+                cells[row] = text
+        return cells
+
+    @contextmanager
+    def naming_lines(self) -> Iterator[None]:
+        """An error about one of these rows names its line in the file instead."""
+        try:
+            yield
+        except DataError as error:
+            if found := re.match(r"row (\d+) (has .* in column .*)", str(error), re.DOTALL):
+                raise type(error)(f"line {self.lines[int(found[1])]} {found[2]}") from None
+            raise
+
     def __len__(self) -> int:
         return len(self.lines)
 
@@ -82,7 +106,8 @@ class Table:
         if isinstance(key, int | np.integer):
             return {name: cells.item(int(key)) for name, cells in self.cells.items()}
         cells = {name: cells[key] for name, cells in self.cells.items()}
-        return replace(self, cells=cells, lines=self.lines[key])
+        written = {name: texts[key] for name, texts in self.written.items()}
+        return replace(self, cells=cells, lines=self.lines[key], written=written)
 
     def __repr__(self) -> str:
         return f"<Table of {checks.counted(len(self), 'row')}: {checks.listing(self.cells, 12)}>"
