@@ -121,6 +121,7 @@ LISTED: dict[str, Language] = {
 OTHERS: dict[str, Language] = {
     "a^n b^2n": Runs("a b", lambda n, m: (n, 2 * n)),
     "a^n b^m, n > m": Runs("a b", lambda n, m: n > m and (n, m)),
+    "a^n b^m, n != m": Runs("a b", lambda n, m: n != m and (n, m)),
     "a^n b^m c^n": Runs("a b c", lambda n, m: (n, m, n)),
     "a^n b^m c^(n+m)": Runs("a b c", lambda n, m: (n, m, n + m)),
     "(ab)^n c^n": Runs("ab c", lambda n, m: (n, n)),
@@ -128,6 +129,14 @@ OTHERS: dict[str, Language] = {
     "a^n b^m c^n d^m": Runs("a b c d", lambda n, m: (n, m, n, m)),
     "a^n b^n c^n d^n": Runs("a b c d", lambda n, m: (n, n, n, n)),
     "as many a as b": Walk("ab", lambda q, at: q + 1 - 2 * at, lambda q: q == 0),
+    "more a than b": Walk("ab", lambda q, at: q + 1 - 2 * at, lambda q: q > 0),
+    "twice as many a as b, any c": Walk("abc", lambda q, at: q + (1, -2, 0)[at], lambda q: q == 0),
+    "a in fives": Walk("abc", lambda q, at: (q + (at == 0)) % 5, lambda q: q == 0),
+    "ends in abb": automaton("ab", "10 12 13 10", "3"),
+    "no symbol twice in a row, of 8": Walk(
+        "abcdefgh", lambda q, at: None if q == at + 1 else at + 1, lambda q: True
+    ),
+    "decimal multiples of 3": Walk("0123456789", lambda q, at: (q + at) % 3, lambda q: q == 0),
     "contains abba": automaton("ab", "10 12 13 40 44", "4"),
     "binary multiples of 7": Walk("01", lambda q, at: (2 * q + at) % 7, lambda q: q == 0),
     "random, 5 states": random_automaton(5, "abc"),

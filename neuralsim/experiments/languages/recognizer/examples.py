@@ -67,13 +67,16 @@ class Examples:
         return self.only(self.accepted)
 
     def thinned(self, symbols: int) -> "Examples":
+        return self.only(self.spread(symbols))
+
+    def spread(self, symbols: int) -> Flags:
         """About this many symbols: half in the shortest strings, half spread over the others."""
         if len(self.symbols) <= symbols:
-            return self
+            return np.ones(len(self), bool)
         stride = -(-2 * len(self.symbols) // symbols)
         chosen = (self.starts <= symbols // 2) | (np.arange(len(self)) % stride == 0)
         chosen[np.flatnonzero(self.accepted)[:10]] = True  # Members may be rare.
-        return self.only(chosen)
+        return np.asarray(chosen)
 
     def places(self, table: Integers) -> Integers:
         """The place that each symbol takes, or `DEAD` from where its string is rejected."""

@@ -13,34 +13,57 @@ from numpy.typing import NDArray
 from neuralsim.experiments.languages.recognizer import folding
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.experiments.languages.recognizer.folding import Beam
+from neuralsim.experiments.languages.recognizer.machine import trimmed
 from neuralsim.experiments.languages.regular import DEAD
 
 #: The evidence, in bits, that a new state gives up.
 STATE_BITS = 3.0
 #: Bounds the memory of a beam, and the time of one of its steps.
 MOST_CELLS = 6_000_000
+MOST_RETRIES = 6
+#: A table that is wrong on this share of the strings that were left out has found no pattern.
+HOPELESS = 0.3
 
 
 def smallest_tables(
     examples: Examples, width: int, most_states: int, shape: float
 ) -> list[Integers]:
-    """The few smallest automata found that agree with the labels. `shape` weighs likeness."""
-    found = _search(examples, width, most_states, shape, by_size=False)
-    return [table for size in sorted(found)[:2] for table in found[size][:3]]
+    """The few smallest automata found that agree with the labels. `shape` weighs likeness.
+
+    A wide beam has room for only some of the strings. Those that it then gets wrong join them.
+    """
+    room = _room(examples, width)
+    chosen, tables = examples.spread(room), []
+    for _ in range(MOST_RETRIES):
+        some = examples.only(chosen)
+        found = _search(some, width, most_states, shape, by_size=False)
+        tables = [table for size in sorted(found)[:2] for table in found[size][:3]]
+        if not tables:
+            break
+        answers = trimmed(tables[0], some.members).answers(examples)
+        wrong = np.flatnonzero(answers != examples.accepted)
+        if not 0 < len(wrong) < HOPELESS * (~chosen).sum():
+            break
+        chosen[wrong[: 1 + examples.lengths[wrong].cumsum().searchsorted(room // 4)]] = True
+    return tables
 
 
 def likeliest_tables(members: Examples, width: int, most_states: int) -> list[Integers]:
     """For each number of states, the few automata that describe the members best."""
-    found = _search(members, width, most_states, 1.0, by_size=True)
+    some = members.thinned(_room(members, width * most_states))
+    found = _search(some, width, most_states, 1.0, by_size=True)
     return [table for size in sorted(found) for table in found[size][:4]]
+
+
+def _room(examples: Examples, trees: int) -> int:
+    """The symbols that a beam of so many trees can hold."""
+    return MOST_CELLS // (trees * examples.width)
 
 
 def _search(
     examples: Examples, width: int, most_states: int, shape: float, by_size: bool
 ) -> dict[int, list[Integers]]:
     """Finished tables by their number of states, best evidence first."""
-    trees = width * (most_states if by_size else 1)
-    examples = examples.thinned(MOST_CELLS // (trees * 2 * examples.width) * 2)
     beam = folding.first_beam(examples, most_states, shape)
     evidence = np.zeros(1)
     found: dict[int, list[tuple[float, Integers]]] = defaultdict(list)

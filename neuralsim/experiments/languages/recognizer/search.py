@@ -8,7 +8,7 @@ import numpy as np
 
 from neuralsim.errors import LimitError, TrainingError
 from neuralsim.experiments.languages.labelled import alphabet_of, checked_rows
-from neuralsim.experiments.languages.recognizer import completion, merging, soft, splitting
+from neuralsim.experiments.languages.recognizer import completion, kinds, merging, soft, splitting
 from neuralsim.experiments.languages.recognizer.circuit import network_of
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
 from neuralsim.experiments.languages.recognizer.judge import MOST_STATES_WITH_COUNTERS, Judge
@@ -65,9 +65,13 @@ def learn_recognizer(
     if not examples.accepted.any():
         return network_of(Machine(np.full((1, examples.width), DEAD)), symbols, seed)
     judge = Judge(examples)
+    judge.offer(splitting.by_remainders(examples.members))
+    coarse, columns = kinds.by_kind(examples, rng)
     for effort in EFFORTS:
+        if coarse.width < examples.width:
+            judge.offer(table[:, columns] for table in _merged_tables(coarse, judge, effort))
         judge.offer(_trained_tables(judge, effort, rng))
-        judge.offer(_merged_tables(judge, effort))
+        judge.offer(_merged_tables(examples, judge, effort))
         for variants in (splitting.by_periods, splitting.by_counter_values):
             judge.offer(variants(judge.best, examples.members) if judge.best else ())
         if judge.best and machine_bits(judge.best) * effort.strings_a_bit <= len(examples):
@@ -110,8 +114,7 @@ def _accuracy(net: NeuralNetwork, examples: Examples) -> float:
     return float(np.mean(examples.accepted == net.classify(examples.strings)))
 
 
-def _merged_tables(judge: Judge, effort: Effort) -> Iterator[Integers]:
-    examples = judge.examples
+def _merged_tables(examples: Examples, judge: Judge, effort: Effort) -> Iterator[Integers]:
     width = max(4, effort.width // 8)
     yield from merging.likeliest_tables(examples.members, width, MOST_STATES_WITH_COUNTERS)
     # Strings that plain counts of symbols already reject need no states.

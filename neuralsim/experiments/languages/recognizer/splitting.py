@@ -1,4 +1,4 @@
-"""Proposes states by splitting those of a machine that already fits."""
+"""Proposes states that keep track of remainders, or of the values of counters."""
 
 from collections.abc import Iterator
 
@@ -22,6 +22,49 @@ def by_periods(machine: Machine, members: Examples) -> Iterator[Integers]:
         if 1 < period <= MOST_SPLIT_STATES // machine.states:
             copies = [table + machine.states * ((at + steps) % period) for at in range(period)]
             yield np.where(table == DEAD, DEAD, copies).reshape(-1, members.width)
+
+
+def by_remainders(members: Examples) -> Iterator[Integers]:
+    """Counts all symbols at once, modulo the differences between the members' counts.
+
+    Neither training nor merging finds such states easily, because no prefix hints at the answer.
+    """
+    counts = members.tallies(members.symbols, members.width)[:, :-1]
+    periods = _echelon(np.unique(counts - counts[0], axis=0).tolist())
+    if len(periods) < counts.shape[1]:  # Then some sum of counts has no period.
+        return
+    states, table = [[0] * len(periods)], []
+    for state in states:
+        for symbol in range(len(periods)):
+            target = [count + (at == symbol) for at, count in enumerate(state)]
+            for column in range(len(periods)):
+                target = _reduced(target, periods[column], column)
+            if target not in states:
+                states.append(target)
+            table.append(states.index(target))
+        table.append(0)
+        if len(states) > MOST_SPLIT_STATES:
+            return
+    yield np.array(table).reshape(len(states), -1)
+
+
+def _echelon(rows: list[list[int]]) -> dict[int, list[int]]:
+    """Rows with the same whole-number combinations, by their first column that is not 0."""
+    pivots: dict[int, list[int]] = {}
+    for row in rows:
+        for column in range(len(row)):
+            if row[column] and column not in pivots:
+                pivots[column] = row
+                break
+            while row[column]:  # Euclid's algorithm
+                if (row := _reduced(row, pivots[column], column))[column]:
+                    row, pivots[column] = pivots[column], row
+    return pivots
+
+
+def _reduced(row: list[int], pivot: list[int], column: int) -> list[int]:
+    times = row[column] // pivot[column]
+    return [own - times * other for own, other in zip(row, pivot, strict=True)]
 
 
 def by_counter_values(machine: Machine, members: Examples) -> Iterator[Integers]:
