@@ -18,6 +18,7 @@ Numbers = NDArray[np.float64]
 
 KINDS = ("number", "text", "ignored", *moments.KINDS)
 _SYNONYMS = {"1": "true", "0": "false", "true": "1", "false": "0"}
+_WANTED = {"number": "a number", "time": "a time of day"}
 _TOO_FAR = "is too far from the training values"
 _NOT_CELLS = (list, tuple, dict, set, complex, np.ndarray)
 
@@ -209,7 +210,7 @@ def numbers_of(name: str, cells: Cells, kind: str = "number") -> Numbers:
         known = {text: _parse(text, kind) for text in set(texts)}
         if None in known.values():
             unread = np.array([known[text] is None for text in texts])
-            wanted = {"number": "a number", "time": "a time of day"}.get(kind, "a clear date")
+            wanted = _WANTED.get(kind, "a clear date, such as 2024-12-31")
             _refuse(name, cells, unread, f"is not {wanted}; correct it or leave it empty")
         numbers = np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
     _refuse(name, cells, np.isinf(numbers), "is not finite; correct it or leave it empty")

@@ -327,3 +327,13 @@ def test_what_has_no_frames_to_export_is_refused(one_neuron):
         ns.to_c(net)
     with pytest.raises(ns.FormatError, match="no outputs"):
         ns.to_c(ns.NeuralNetwork())
+
+
+def test_too_many_signals_are_refused(monkeypatch):
+    monkeypatch.setattr("neuralsim.formats.c.export.MOST_SIGNALS", 4)
+    net = ns.NeuralNetwork.layered([3, 1])
+    assert "net_forward" in ns.to_c(net)
+    net.connect(net.outputs[0], net.outputs[0], delayed=True)
+    for large in (net, ns.NeuralNetwork.layered([4, 1])):
+        with pytest.raises(ns.LimitError, match="limit is 4 neurons"):
+            ns.to_c(large)

@@ -274,3 +274,10 @@ def test_any_text_gives_a_table_or_a_clear_error(read):
         assert {len(table[name]) for name in table.columns} == {len(table)}
         assert not any(cell in (math.inf, -math.inf) for row in table for cell in row.values())
     assert tables > 100
+
+
+def test_a_first_row_without_numbers_is_kept_and_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text("kg,age,pet\n-,-,name\n4,2,cat\n9,3,dog\n")
+    table = ns.read_table(tmp_path / "t.csv")
+    assert len(table) == 3
+    assert table.notes == ["line 2 has no numbers; delete it if it holds units"]

@@ -100,6 +100,7 @@ def to_c(net: NeuralNetwork, prefix: str = "net") -> str:
         raise SettingError(
             f"prefix must be an ASCII letter and then letters, digits or _, not {prefix!r}"
         )
+    _require_room(len(net.neurons))
     if len(topology.connections_on_unmarked_cycles(net._wiring)):
         raise topology.unmarked_cycle_error(net._wiring)
     with fields.about("cannot export to C"):
@@ -117,10 +118,17 @@ def _require_exportable(net: NeuralNetwork) -> None:
     net._wiring.numbers("the parameters", net.parameters())
 
 
+def _require_room(signals: int) -> None:
+    if signals > MOST_SIGNALS:
+        raise LimitError(
+            f"the limit is {MOST_SIGNALS:,} neurons, as C keeps the signals on the stack; "
+            "one that feeds a delayed connection counts twice"
+        )
+
+
 def _parts(description: Description, style: syntax.Style) -> list[str]:
     wiring, columns = CWiring(description, style), _columns(description)
-    if wiring.signal_count > MOST_SIGNALS:
-        raise LimitError(f"the limit is {MOST_SIGNALS:,} neurons, as the signals are on the stack")
+    _require_room(wiring.signal_count)
     sizes = {
         "signals": wiring.signal_count,
         "neurons": len(description.neurons),

@@ -67,6 +67,8 @@ def read_table(
         marks, shown = _decimal_marks(numeric, separator, decimal, expect_decimal)
         cells = {c.name: c.numbers(marks[c.name]) if c.name in marks else c.texts() for c in raw}
         notes += [f"in column {c.name!r}, 50% is read as 0.5" for c in numeric if c.sign == "%"]
+        if header and len(marks) > 1 and all(np.isnan(cells[name][0]) for name in marks):
+            notes.append(f"line {places[0]} has no numbers; delete it if it holds units")
         written = {column.name: column.as_written() for column in raw if expected}
         table = Table(cells, np.array(places), header, separator, shown, notes, empties, written)
         _refuse_totals(table)
