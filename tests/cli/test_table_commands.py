@@ -217,3 +217,18 @@ def test_predict_names_the_line_of_a_bad_date(run):
     run("train days.csv --target y --out days.json --epochs 1")
     Path("new.csv").write_text("day\n\n2024-01-03\nsoon\n")
     assert run("predict days.json new.csv").refused("line 4 has 'soon' in column 'day'")
+
+
+def test_a_table_answered_in_parts_gives_the_same_rows(run, model, monkeypatch):
+    line = "predict pets.json pets.csv --keep kg --keep animal"
+    whole = run(line)
+    monkeypatch.setattr(tables.answers, "INPUT_VALUES_AT_ONCE", 1)
+    monkeypatch.setattr(tables.answers, "FEWEST_ROWS_AT_ONCE", 7)
+    assert run(line) == whole
+    assert whole.out.count("\n") == 61
+
+
+def test_a_network_without_scaling_names_the_line_of_a_gap(run):
+    ns.save(ns.NeuralNetwork.layered([2, 1]), "plain.json")
+    Path("new.csv").write_text("p,q\n1,2\n3,\n")
+    assert run("predict plain.json new.csv").refused("in line 3")

@@ -169,3 +169,11 @@ def test_a_bad_date_is_named_by_its_line_whether_or_not_it_is_held_out(table, ro
     data = table(day=days, y=["a", "b"] * 20)
     with pytest.raises(ns.DataError, match=f"^line {row + 2} has 'soon' in column 'day'"):
         train_table(data, "y", kinds={"day": "date"}, holdout=0.5, seed=seed)
+
+
+def test_too_many_inputs_are_refused_with_the_widest_column(table, monkeypatch):
+    monkeypatch.setattr("neuralsim.experiments.tables.fitting.MOST_INPUT_VALUES", 400)
+    data = table(x=np.arange(100) % 7, town=list("abcde") * 20, y=["p", "q"] * 50)
+    with pytest.raises(ns.LimitError, match=r"100 rows of 6 inputs.*'town', which has 5"):
+        train_table(data, "y")
+    assert train_table(data, "y", ignore="town", recipe=QUICK).network.transformer.size == 1

@@ -17,6 +17,8 @@ from neuralsim.transformers.cells import default_names, places_of
 from neuralsim.transformers.columns import TextColumn
 from neuralsim.transformers.table import TableTransformer
 
+#: A long table is answered in parts, because its inputs can be far larger than its file.
+INPUT_VALUES_AT_ONCE, FEWEST_ROWS_AT_ONCE = 20_000_000, 1000
 _RECORD = {
     "target": str,
     "columns": list,
@@ -107,11 +109,15 @@ def predict_table(
     every row, and `keep` names columns to copy, such as an identifier.
     """
     names = [table.name_of(name) for name in keep]
-    with table.naming_lines():
-        answered, answers = _answers(net, _samples(net, table), probabilities, force)
-    cells = [*map(table.copy_of, names), *answers]
+    step = max(INPUT_VALUES_AT_ONCE // max(len(net.inputs), 1), FEWEST_ROWS_AT_ONCE)
+    rows: list[tuple[Any, ...]] = []
+    for first in range(0, len(table) or 1, step):
+        part = table[first : first + step]
+        with part.naming_lines():
+            answered, answers = _answers(net, _samples(net, part), probabilities, force)
+        rows += zip(*map(part.copy_of, names), *answers, strict=True)
     names += [f"predicted {name}" if name in names else name for name in answered]
-    return Answers(names, list(zip(*cells, strict=True)), table.notes + _unseen_notes(net, table))
+    return Answers(names, rows, table.notes + _unseen_notes(net, table))
 
 
 def _answers(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from neuralsim import checks
-from neuralsim.errors import DataError, SettingError
+from neuralsim.errors import DataError, LimitError, SettingError
 from neuralsim.experiments.tables.scores import Scores, class_scores, number_scores
 from neuralsim.experiments.tables.targets import TASKS, Target, column_named, read_target
 from neuralsim.formats.tables.splitting import on_lines
@@ -23,6 +23,8 @@ from neuralsim.transformers.table import TableTransformer
 
 METHODS = ("backprop", "rce")
 FEWEST_ROWS_TO_SPLIT = 10
+#: Rows times inputs. Each category is an input, so a small file can make very many.
+MOST_INPUT_VALUES = 300_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,6 +95,7 @@ def train_table(
     transformer, training = TableTransformer(kinds, scaling="long-tails"), rows[kept]
     with training.naming_lines():
         transformer.fit(training)
+    _require_room(transformer, len(rows))
     with rows[held].naming_lines():
         transformer.transform_many(rows[held])  # A bad cell there should not cost the training.
     net, history = _learn(transformer, training, goal, kept, method, recipe, seed)
@@ -165,6 +168,16 @@ def _kinds(
             kinds[name] = "ignored"
             notes.append(f"column {name!r} is ignored: it only numbers the rows")
     return kinds
+
+
+def _require_room(transformer: TableTransformer, rows: int) -> None:
+    if rows * transformer.size > MOST_INPUT_VALUES:
+        widest = max(transformer.columns, key=lambda column: len(column.inputs))
+        raise LimitError(
+            f"{rows:,} rows of {transformer.size:,} inputs are over the limit of "
+            f"{MOST_INPUT_VALUES:,} values; use fewer rows, or give the option ignore for columns "
+            f"such as {widest.name!r}, which has {checks.counted(len(widest.inputs), 'input')}"
+        )
 
 
 def _learn(

@@ -90,8 +90,9 @@ class Table:
         try:
             yield
         except DataError as error:
-            if found := re.match(r"row (\d+) (has .* in column .*)", str(error), re.DOTALL):
-                raise type(error)(f"line {self.lines[int(found[1])]} {found[2]}") from None
+            if found := re.match(r"(in |)row (\d+)\b(.*)", str(error), re.DOTALL):
+                before, row, after = found.groups()
+                raise type(error)(f"{before}line {self.lines[int(row)]}{after}") from None
             raise
 
     def __len__(self) -> int:
