@@ -8,6 +8,8 @@ from neuralsim.experiments.languages.recognizer import counting
 from neuralsim.experiments.languages.recognizer.examples import Examples
 from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Machine
 from neuralsim.experiments.languages.recognizer.simplicity import (
+    EARLY_GUARD_BITS,
+    END_GUARD_BITS,
     Witnesses,
     counter_bits,
     machine_bits,
@@ -16,6 +18,8 @@ from neuralsim.experiments.languages.regular import DEAD
 
 MOST_COUNTERS = 6
 MOST_COMPARISONS = 3
+#: Members may miss a transition by chance if it adds fewer bits than this to all of them.
+CHANCE_BITS = 6
 
 
 def with_equalities(plain: Machine, examples: Examples) -> Machine:
@@ -59,27 +63,26 @@ def loosened(machine: Machine, examples: Examples, witnesses: Witnesses) -> Mach
         machine, bits = trial, trial_bits
         return True
 
-    def drop_guards(places: list[tuple[int, int]]) -> None:
+    def drop_guards(places: list[tuple[int, int]], price: float) -> None:
         """Most guards are idle, so they are tried together, and then by halves."""
         counters = [
             counter.unguarded([at for owner, at in places if owner == index])
             for index, counter in enumerate(machine.counters)
         ]
         trial = Machine(machine.table, tuple(counters))
-        price = (machine_bits(machine) - machine_bits(trial)) / max(len(places), 1)
         if places and not adopt(trial, price) and len(places) > 1:
-            drop_guards(places[: len(places) // 2])
-            drop_guards(places[len(places) // 2 :])
+            drop_guards(places[: len(places) // 2], price)
+            drop_guards(places[len(places) // 2 :], price)
 
     def drop_counters() -> None:
         for counter in machine.counters[::-1]:
             others = tuple(other for other in machine.counters if other is not counter)
             adopt(Machine(machine.table, others), counter_bits(machine, counter))
 
-    drop_guards(_guards(machine, at_end=False))
+    drop_guards(_guards(machine, at_end=False), EARLY_GUARD_BITS)
     drop_counters()
     if machine.live[:, -1].sum() > 1 or _guards(machine, at_end=False):
-        drop_guards(_guards(machine, at_end=True))
+        drop_guards(_guards(machine, at_end=True), END_GUARD_BITS)
         drop_counters()
     return machine
 
@@ -114,3 +117,22 @@ def generalised(machine: Machine, examples: Examples, witnesses: Witnesses) -> M
             if (trial_bits := machine_bits(trial) + witnesses.bits(trial)) < bits:
                 best, bits = trial, trial_bits
     return best
+
+
+def with_usual_targets(machine: Machine, examples: Examples, witnesses: Witnesses) -> Machine:
+    """Fills the gaps that are there by chance, if most states agree on where the symbol leads.
+
+    With many symbols, no member may happen to go on from a rare state with each of them.
+    """
+    if machine.counters:
+        return machine
+    bits = witnesses.bits(machine)
+    allowance = CHANCE_BITS * min(0.25, witnesses.weights.sum() / len(examples.members))
+    for state, symbol in np.argwhere(~machine.live[:, :-1]):
+        votes = np.bincount(machine.table[machine.live[:, symbol], symbol], minlength=1)
+        if 2 * votes.max() >= max(machine.states, 3):
+            trial = Machine(machine.table.copy())
+            trial.table[state, symbol] = votes.argmax()
+            if trial.fits(examples) and (trial_bits := witnesses.bits(trial)) < bits + allowance:
+                machine, bits = trial, trial_bits
+    return machine

@@ -1,9 +1,13 @@
 """What a snapped network computes: an automaton whose steps may move and test counters."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from neuralsim.engine.compiler import inline, kernel
+from neuralsim.engine.spans import Bytes, Longs
+from neuralsim.engine.structs import Struct
 from neuralsim.experiments.languages.recognizer.examples import Examples, Flags, Integers
 from neuralsim.experiments.languages.regular import DEAD
 
@@ -17,9 +21,9 @@ def sign_bits(values: Integers) -> Integers:
     return bits
 
 
-def keys_of(configurations: Integers) -> Integers:
-    """A hash of each row (state, *counters), because numbers sort much faster than rows."""
-    return np.asarray(configurations @ 1_000_003 ** np.arange(configurations.shape[1]))
+@inline
+def sign_bit(value: int) -> int:
+    return NEGATIVE if value < 0 else POSITIVE if value else ZERO
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +40,23 @@ class Counter:
         before = moves.cumsum() - moves
         return np.asarray(before - before[examples.starts][examples.rows] + self.start)
 
-    def signs(self, examples: Examples, places: Integers) -> Integers:
-        return sign_bits(self.values(examples, places))
-
     def passes(self, examples: Examples, places: Integers) -> Flags:
-        allowed = (self.signs(examples, places) & self.guards.take(places)) > 0
-        return np.logical_and.reduceat(allowed, examples.starts)
+        passes = np.ones(len(examples), np.uint8)
+        arrays: dict[str, Any] = {
+            "steps": self.steps.ravel(),
+            "guards": self.guards.ravel(),
+            "places": places,
+            "starts": examples.starts,
+            "ends": examples.ends,
+            "passes": passes,
+        }
+        _check(_Checks(np.dtype(float), start=self.start, **arrays))
+        return passes.view(bool)
 
     def tightened(self, members: Examples, places: Integers) -> "Counter":
         """With guards that allow only the signs that members have."""
         seen = np.zeros((self.steps.size, ANY_SIGN), np.int64)
-        signs = self.signs(members, places)
+        signs = sign_bits(self.values(members, places))
         seen[places, signs] = signs
         guards = seen.sum(axis=1).reshape(self.steps.shape)
         return replace(self, guards=np.where(guards > 0, guards, ANY_SIGN))
@@ -55,6 +65,28 @@ class Counter:
         guards = self.guards.copy()
         guards.put(places, ANY_SIGN)
         return replace(self, guards=guards)
+
+
+class _Checks(Struct):
+    steps: Longs
+    guards: Longs
+    places: Longs
+    starts: Longs
+    ends: Longs
+    passes: Bytes
+    start: int
+
+
+@kernel
+def _check(checks: _Checks) -> None:
+    for row in range(len(checks.passes)):
+        value = checks.start
+        for at in range(checks.starts[row], checks.ends[row] + 1):
+            place = checks.places[at]
+            if place == DEAD or not checks.guards[place] & sign_bit(value):
+                checks.passes[row] = 0
+                break
+            value += checks.steps[place]
 
 
 @dataclass(frozen=True, eq=False)

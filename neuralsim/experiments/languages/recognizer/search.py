@@ -65,6 +65,7 @@ def learn_recognizer(
     if not examples.accepted.any():
         return network_of(Machine(np.full((1, examples.width), DEAD)), symbols, seed)
     judge = Judge(examples)
+    judge.offer(splitting.by_last_symbols(symbols))
     judge.offer(splitting.by_remainders(examples.members))
     coarse, columns = kinds.by_kind(examples, rng)
     for effort in EFFORTS:
@@ -76,7 +77,8 @@ def learn_recognizer(
             judge.offer(variants(judge.best, examples.members) if judge.best else ())
         if judge.best and machine_bits(judge.best) * effort.strings_a_bit <= len(examples):
             break
-    return network_of(_explanation(judge), symbols, seed)
+    machine = completion.with_usual_targets(_explanation(judge), examples, judge.witnesses)
+    return network_of(machine, symbols, seed)
 
 
 def _require_within_limits(strings: list[str], alphabet: str) -> None:

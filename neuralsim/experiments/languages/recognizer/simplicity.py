@@ -10,14 +10,9 @@ from itertools import pairwise, product, starmap
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralsim.experiments.languages.recognizer.examples import Examples, Flags, Integers
-from neuralsim.experiments.languages.recognizer.machine import (
-    ANY_SIGN,
-    Counter,
-    Machine,
-    keys_of,
-    sign_bits,
-)
+from neuralsim.experiments.languages.recognizer.census import bits_by_length
+from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
+from neuralsim.experiments.languages.recognizer.machine import ANY_SIGN, Counter, Machine
 from neuralsim.experiments.languages.regular import DEAD
 
 # No sampler is quite uniform, and at full weight its habits would pay for needless states.
@@ -30,7 +25,6 @@ SHORT = 20
 MOST_REPEATS = 4
 #: Members that are this many times fewer than the strings count as repeated.
 RARE = 8
-MOST_CONFIGURATIONS = 2_000
 END_GUARD_BITS = math.log2(ANY_SIGN - 1)
 #: Where a state can do the work of a test before the end, the state is easier to read.
 EARLY_GUARD_BITS = 14
@@ -89,7 +83,7 @@ class Witnesses:
 
     def bits(self, machine: Machine) -> float:
         """Picks each witness from the accepted strings of its length, and pays for the gaps."""
-        bits, has_members = _bits_by_length(machine, self.lengths.max())
+        bits, has_members = bits_by_length(machine, self.lengths.max())
         return float(self.weights @ bits[self.lengths] + self.gaps @ has_members)
 
 
@@ -105,43 +99,3 @@ def _gap_bits(weights: NDArray[np.float64]) -> NDArray[np.float64]:
     for below, above in pairwise(seen):
         bits[below + 1 : above] = min(weights[below], weights[above]) / math.log(2)
     return bits
-
-
-def _bits_by_length(machine: Machine, longest: int) -> tuple[NDArray[np.float64], Flags]:
-    """Counts the accepted strings, by following all configurations (state, *counters) at once."""
-    configurations = np.array([[0, *(counter.start for counter in machine.counters)]])
-    shares, total_bits, bits = np.ones(1), 0.0, np.zeros(longest + 1)
-    has_members = np.zeros(longest + 1, bool)
-    for length in range(longest + 1):
-        states = configurations[:, 0]
-        is_open = machine.live[states]
-        for values, counter in zip(configurations.T[1:], machine.counters, strict=True):
-            is_open &= (counter.guards[states] & sign_bits(values)[:, None]) > 0
-        if accepted := shares[is_open[:, -1]].sum():
-            bits[length], has_members[length] = total_bits + math.log2(accepted), True
-        else:  # None, or too few to be followed, so there is no saving to count on.
-            bits[length] = total_bits
-        rows, symbols = np.nonzero(is_open[:, :-1])
-        if not len(rows):
-            break
-        moved = configurations[rows]
-        for column, counter in enumerate(machine.counters, 1):
-            moved[:, column] += counter.steps[states[rows], symbols]
-        moved[:, 0] = machine.table[states[rows], symbols]
-        configurations, shares = _gathered(moved, shares[rows])
-        total_bits += math.log2(shares.sum())
-        shares /= shares.sum()
-    return bits, has_members
-
-
-def _gathered(
-    configurations: Integers, shares: NDArray[np.float64]
-) -> tuple[Integers, NDArray[np.float64]]:
-    """Each configuration once, with its total share. Of too many, those nearest zero stay."""
-    keys = keys_of(configurations)
-    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    distinct, totals = configurations[firsts], np.bincount(groups, shares).astype(float)
-    if len(distinct) <= MOST_CONFIGURATIONS:
-        return distinct, totals
-    kept = np.abs(distinct[:, 1:]).sum(axis=1).argsort(kind="stable")[:MOST_CONFIGURATIONS]
-    return distinct[kept], totals[kept]

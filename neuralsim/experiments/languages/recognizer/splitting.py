@@ -1,14 +1,16 @@
-"""Proposes states that keep track of remainders, or of the values of counters."""
+"""Proposes states that keep track of the last symbols, of remainders, or of counters' values."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from neuralsim.experiments.languages.recognizer.examples import Examples, Integers
-from neuralsim.experiments.languages.recognizer.machine import Machine, keys_of
+from neuralsim.experiments.languages.recognizer.machine import Machine
 from neuralsim.experiments.languages.regular import DEAD
 
 MOST_SPLIT_STATES = 48
+LONGEST_MEMORY = 4
 
 
 def by_periods(machine: Machine, members: Examples) -> Iterator[Integers]:
@@ -22,6 +24,17 @@ def by_periods(machine: Machine, members: Examples) -> Iterator[Integers]:
         if 1 < period <= MOST_SPLIT_STATES // machine.states:
             copies = [table + machine.states * ((at + steps) % period) for at in range(period)]
             yield np.where(table == DEAD, DEAD, copies).reshape(-1, members.width)
+
+
+def by_last_symbols(alphabet: str) -> Iterator[Integers]:
+    """A state for each last symbol, then for each last two, and so on."""
+    endings = [""]
+    for memory in range(1, LONGEST_MEMORY + 1):
+        if len(endings) + len(alphabet) ** memory > MOST_SPLIT_STATES:
+            return
+        endings += map("".join, product(alphabet, repeat=memory))
+        rows = [[endings.index((end + symbol)[-memory:]) for symbol in alphabet] for end in endings]
+        yield np.array([[*row, 0] for row in rows])
 
 
 def by_remainders(members: Examples) -> Iterator[Integers]:
@@ -73,7 +86,8 @@ def by_counter_values(machine: Machine, members: Examples) -> Iterator[Integers]
         return
     places = members.places(machine.table)
     values = [counter.values(members, places) for counter in machine.counters]
-    keys = keys_of(np.column_stack([places // members.width, *values]))
+    configurations = np.column_stack([places // members.width, *values])
+    keys = configurations @ 1_000_003 ** np.arange(1 + len(values))  # Faster to sort than rows.
     distinct, states = np.unique(keys, return_inverse=True)
     if len(distinct) <= MOST_SPLIT_STATES // 2:
         states = (states - states[0]) % len(distinct)
