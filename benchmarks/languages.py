@@ -247,12 +247,14 @@ def main() -> None:
     parser.add_argument("--others", action="store_true", help="languages that are not built in")
     parser.add_argument("--strings", type=int, default=600)
     parser.add_argument("--length", type=int, default=12)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=12, help="they take the samplers in turn")
+    parser.add_argument("--only", default="", help="a regular expression for languages' names")
     given = parser.parse_args()
     ns.learn_recognizer(["ab", "a"], [True, False], 0)  # Loads the kernels before any timing.
     rows = [
         [f"`{name}`", *measured(language, given.strings, given.length, given.seeds)]
         for name, language in (OTHERS if given.others else LISTED).items()
+        if re.search(given.only, name)
     ]
     header = ["language", "seeds without error", "states + counters", "median s", "longest s"]
     print(markdown_table(header, rows))

@@ -7,10 +7,10 @@ import pytest
 
 import neuralsim as ns
 from neuralsim.experiments.languages import LANGUAGES, from_function, from_regex
-from neuralsim.experiments.languages.recognizer import merging, soft
+from neuralsim.experiments.languages.recognizer import completion, merging, soft, splitting
 from neuralsim.experiments.languages.recognizer.circuit import network_of
 from neuralsim.experiments.languages.recognizer.examples import Examples
-from neuralsim.experiments.languages.recognizer.machine import Counter, Machine
+from neuralsim.experiments.languages.recognizer.machine import Counter, Machine, trimmed
 from neuralsim.experiments.languages.recognizer.simplicity import Witnesses
 
 
@@ -86,6 +86,60 @@ def test_symbols_that_act_alike_fill_each_others_gaps():
     accepted = [string in language for string in strings]
     net = ns.learn_recognizer(strings, accepted, seed=0)
     assert all(net.classify([f"{number / 10}" for number in range(200)]))
+
+
+def test_sixteen_states_that_no_prefix_hints_at_are_learned():
+    def is_even(string):
+        return all(string.count(symbol) % 2 == 0 for symbol in "abcd")
+
+    rng = random.Random(0)
+    strings = ["".join(rng.choices("abcd", k=rng.randint(0, 30))) for _ in range(4000)]
+    net = ns.learn_recognizer(strings[:2000], list(map(is_even, strings[:2000])), seed=0)
+    assert net.classify(strings[2000:]) == list(map(is_even, strings[2000:]))
+    assert size(net) == (16, 0)
+
+
+@pytest.mark.parametrize(("weights", "modulus"), [((1, 2), 5), ((1, -1), 3), ((2, 3), 12)])
+def test_remainders_give_a_state_for_each_value_of_a_weighted_count(weights, modulus):
+    strings = all_strings("ab", 12)
+    values = [np.dot(weights, (s.count("a"), s.count("b"))) % modulus for s in strings]
+    examples = examples_of("ab", strings, [value == 1 for value in values])
+    (table,) = splitting.by_remainders(examples.members)
+    ends = examples.places(table)[examples.ends]
+    assert len(table) == modulus
+    assert not set(ends[examples.accepted]) & set(ends[~examples.accepted])
+
+
+def test_rare_branches_over_many_symbols_are_learned():
+    pattern = r"-?\d+(\.\d+)?(e-?\d+)?"
+    language = from_regex(pattern)
+    net = ns.learn_recognizer(*language.sample(3000, 16, seed=0), seed=0)
+    strings = language.sample(400, 100, seed=1)[0]
+    assert net.classify(strings) == [bool(re.fullmatch(pattern, string)) for string in strings]
+
+
+def test_transition_that_no_member_happens_to_take_is_filled_but_a_refuted_one_is_not():
+    rng = random.Random(0)
+    stems = ["".join(rng.choices("abcdefgh", k=rng.randint(0, 8))) for _ in range(500)]
+    strings = [stem + end for stem in stems for end in ("abc", "".join(rng.choices("abc", k=3)))]
+    strings = [string for string in strings if "abch" not in string]
+    accepted = [string.endswith("abc") for string in strings]
+    examples = examples_of("abcdefgh", strings, accepted)
+    table = np.zeros((4, 9), np.int64)
+    table[:, 0], table[1, 1], table[2, 2], table[:3, -1], table[3, 7] = 1, 2, 3, -1, -1
+    filled = completion.with_usual_targets(Machine(table), examples, Witnesses(examples))
+    assert filled.table[3, 7] == 0
+    examples = examples_of("abcdefgh", [*strings, "abchabc"], [*accepted, False])
+    kept = completion.with_usual_targets(Machine(table), examples, Witnesses(examples))
+    assert kept.table[3, 7] == -1
+
+
+def test_merging_in_little_room_takes_in_the_strings_that_it_gets_wrong(monkeypatch):
+    monkeypatch.setattr(merging, "MOST_CELLS", 1_200)
+    strings = all_strings("ab", 10)
+    examples = examples_of("ab", strings, ["aaaaaa" not in string for string in strings])
+    table = merging.smallest_tables(examples, width=4, most_states=64, shape=0)[0]
+    assert trimmed(table, examples.members).fits(examples)
 
 
 def test_recognizer_is_an_ordinary_network_that_saves_draws_and_repeats(tmp_path):

@@ -56,8 +56,8 @@ def likeliest_tables(members: Examples, width: int, most_states: int) -> list[In
 
 
 def _room(examples: Examples, trees: int) -> int:
-    """The symbols that a beam of so many trees can hold."""
-    return MOST_CELLS // (trees * examples.width)
+    """The symbols that a beam of so many trees can hold. Many symbols also take many steps."""
+    return int(MOST_CELLS / (trees * examples.width * max(1, examples.width / 12)))
 
 
 def _search(

@@ -102,12 +102,12 @@ def _trained_tables(judge: Judge, effort: Effort, rng: np.random.Generator) -> I
     for states in effort.sizes:
         if states**2 * len(examples.alphabet) > MOST_TRANSITION_WEIGHTS:
             return
-        may_count = states <= MOST_STATES_WITH_COUNTERS
-        for counters in (0, TRAINED_COUNTERS * may_count) * effort.starts:
+        choices = (0, TRAINED_COUNTERS) if states <= MOST_STATES_WITH_COUNTERS else (0,)
+        for counters in choices * effort.starts:
             net = soft.trained(examples, states, counters, updates, int(rng.integers(2**32)))
             yield soft.snapped(net, states)
             if not counters and _accuracy(net, examples) >= WORTH_PROBING:
-                yield soft.probed(net, examples.alphabet, MOST_STATES)
+                yield from soft.probed(net, examples.alphabet, MOST_STATES)
         if judge.best and 2 * judge.best.states <= states:
             return
 
@@ -131,7 +131,7 @@ def _merged_tables(examples: Examples, judge: Judge, effort: Effort) -> Iterator
 def _explanation(judge: Judge) -> Machine:
     """The best machine, unless it takes more bits than it saves and so only lists the strings."""
     examples, best = judge.examples, judge.best
-    advice = "check the labels or add short strings, but a language that needs a stack never fits"
+    advice = "check the labels or add short strings; states and counters cannot act as a stack"
     if best is None:
         raise TrainingError(
             f"no network found of up to {MOST_STATES} states, or {MOST_STATES_WITH_COUNTERS} "

@@ -5,6 +5,7 @@ state's share on, and the gate's outgoing weights say where to.
 """
 
 import math
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -52,10 +53,11 @@ def snapped(net: NeuralNetwork, states: int) -> Integers:
     return np.column_stack([targets, np.zeros(states, np.int64)])
 
 
-def probed(net: NeuralNetwork, alphabet: str, most_states: int) -> Integers:
+def probed(net: NeuralNetwork, alphabet: str, most_states: int) -> Iterator[Integers]:
     """A table from the network's answers, for when it fits by blending its states.
 
     Two beginnings share a state if the network treats every short ending alike after both.
+    There is no table if that takes more than `most_states`.
     """
     endings = list(islice(all_strings(alphabet), ENDINGS))
 
@@ -65,12 +67,14 @@ def probed(net: NeuralNetwork, alphabet: str, most_states: int) -> Integers:
     beginnings, known, table = [""], [answers("")], []
     for beginning in beginnings:
         for symbol in alphabet:
-            if (own := answers(beginning + symbol)) not in known and len(known) < most_states:
+            if (own := answers(beginning + symbol)) not in known:
+                if len(known) == most_states:
+                    return
                 beginnings.append(beginning + symbol)
                 known.append(own)
-            table.append(np.not_equal(known, own).sum(axis=1).argmin())
-        table.append(np.intp(0))
-    return np.array(table, np.int64).reshape(len(known), -1)
+            table.append(known.index(own))
+        table.append(0)
+    yield np.array(table, np.int64).reshape(len(known), -1)
 
 
 def soft_network(alphabet: str, states: int, counters: int, seed: int) -> NeuralNetwork:
