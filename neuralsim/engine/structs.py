@@ -18,6 +18,8 @@ from neuralsim.engine.spans import SpanType
 
 _DTYPES = {name: np.dtype(name) for name in ("float64", "int64", "int32", "uint8")}
 
+Constants = tuple[tuple[str, int], ...]
+
 
 class Struct:
     """A subclass annotates its fields: int, float, a kind of span, or another struct.
@@ -29,6 +31,7 @@ class Struct:
     _fields: ClassVar[dict[str, Any]]
     _starts: ClassVar[dict[str, int]]
     _format: ClassVar[struct.Struct]
+    constants: Constants = ()
 
     def __init_subclass__(cls) -> None:
         cls._fields = {
@@ -43,13 +46,21 @@ class Struct:
     def __init__(self, real: np.dtype[Any], **values: Any) -> None:
         if values.keys() != self._fields.keys():
             raise TypeError(f"{type(self).__name__} takes the fields {list(self._fields)}")
-        self.real, self.type_key = real, (type(self), real)
+        self.real, self.type_key = real, (type(self), real, self.constants)
         self._assign(values, [0] * (self._format.size // 8))
 
     def replace(self, **changes: Any) -> Self:
         other = object.__new__(type(self))
         vars(other).update(vars(self))
         other._assign(changes, self._words.copy())
+        return other
+
+    def assuming(self, **constants: int) -> Self:
+        """The same, for kernels that are compiled anew with these values of its fields, or of
+        those of the structs in it. The branches that they rule out then cost nothing."""
+        other = self.replace()
+        other.constants = tuple(constants.items())
+        other.type_key = (type(self), self.real, other.constants)
         return other
 
     def _assign(self, values: dict[str, Any], words: list[Any]) -> None:
@@ -76,19 +87,21 @@ def _words(kind: Any) -> int:
 
 
 class StructType(types.Type):  # type: ignore[misc]
-    def __init__(self, cls: type[Struct], real: str) -> None:
+    def __init__(self, cls: type[Struct], real: str, constants: Constants) -> None:
         self.fields = {
-            name: (_field_type(kind, real), cls._starts[name]) for name, kind in cls._fields.items()
+            name: (_field_type(kind, real, constants), cls._starts[name])
+            for name, kind in cls._fields.items()
         }
-        super().__init__(f"{cls.__name__}({real})")
+        self.constants = dict(constants)
+        super().__init__(f"{cls.__name__}({real}, {constants})")
 
 
-def _field_type(kind: Any, real: str) -> Any:
+def _field_type(kind: Any, real: str, constants: Constants) -> Any:
     if isinstance(kind, str):
         return SpanType(getattr(types, real if kind == "real" else kind))
     if issubclass(kind, tuple):
         return SpanType(types.NamedUniTuple(types.int64, len(kind._fields), kind))
-    return StructType(kind, real) if issubclass(kind, Struct) else numba.typeof(kind(0))
+    return StructType(kind, real, constants) if issubclass(kind, Struct) else numba.typeof(kind(0))
 
 
 register_model(StructType)(models.OpaqueModel)
@@ -96,7 +109,7 @@ register_model(StructType)(models.OpaqueModel)
 
 @typeof(Struct)
 def _typeof(value: Struct, _: object) -> StructType:
-    return StructType(type(value), value.real.name)
+    return StructType(type(value), value.real.name, value.constants)
 
 
 @unbox(StructType)
@@ -114,6 +127,8 @@ class _Field(AttributeTemplate):  # type: ignore[misc]
 
 @lower_getattr(StructType)
 def _get_field(context: Any, builder: Any, owner: StructType, address: Any, name: str) -> Any:
+    if name in owner.constants:
+        return context.get_constant(types.int64, owner.constants[name])
     kind, offset = owner.fields[name]
 
     def word(index: int, llvm_type: Any) -> Any:

@@ -21,6 +21,7 @@ from neuralsim.training.optimizers import Optimizer
 from neuralsim.training.updates import DESCENT, Rule, clipping_factor
 
 PASSES_FOR_A_GRADIENT = 3
+SAMPLES_WORTH_A_KERNEL = 1000
 
 
 class Descent:
@@ -60,6 +61,8 @@ class Descent:
         elif self._can_learn_in_place(paces):
             self.mode = IN_PLACE
             self.job = self.job.replace(work=self.job.work.replace(gradient=rule.parameters))
+        if self.batch == 1 and len(self.job.order) >= SAMPLES_WORTH_A_KERNEL and not self._hooks:
+            self.job = self.job.assuming(width=1, parts=1)
         if self.mode == UPDATE:
             rule.paces[self.program.layout.cells] = paces
             # An update of many parameters can take far longer than a batch of sparse rows.

@@ -162,3 +162,15 @@ def test_numerical_gradient_agrees_with_the_exact_one(central, tolerance, dtype)
     numerical = ns.NumericalGradientTrainer(net, central=central).loss_and_gradient(inputs, targets)
     exact = ns.BackPropagationTrainer(twin).loss_and_gradient(inputs, targets)
     assert_allclose(numerical[1], exact[1], atol=tolerance)
+
+
+@pytest.mark.parametrize("optimizer", [ns.SGD(0.05), ns.Adam(0.01)], ids=repr)
+def test_a_long_run_of_single_samples_equals_its_short_parts(optimizer):
+    rng = np.random.default_rng(0)
+    rows, targets = rng.normal(size=(1200, 5)), rng.random((1200, 3))
+    whole, parts = (ns.NeuralNetwork.layered([5, 7, 3], seed=0) for _ in range(2))
+    ns.BackPropagationTrainer(whole, optimizer, batch_size=1, shuffle=False).epoch(rows, targets)
+    trainer = ns.BackPropagationTrainer(parts, optimizer, batch_size=1, shuffle=False)
+    for first in range(0, 1200, 400):
+        trainer.epoch(rows[first : first + 400], targets[first : first + 400])
+    assert whole.parameters().tolist() == parts.parameters().tolist()
