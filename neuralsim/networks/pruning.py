@@ -23,6 +23,7 @@ class Pruned(NamedTuple):
 
 def dead_ends(net: NeuralNetwork) -> list[Neuron]:
     """The hidden neurons whose signal can reach no output."""
+    checks.instance("net", net, NeuralNetwork)
     is_heard = topology.upstream(net._wiring, net._wiring.output_slots)
     return [neuron for neuron in net.hidden if not is_heard[neuron._slot]]
 
@@ -33,12 +34,13 @@ def small_weights(net: NeuralNetwork, below: float) -> list[Connection]:
     Only those into weighted sums count, since a factor or a centre of 0 is no small thing. Frozen
     ones do not count either.
     """
+    checks.instance("net", net, NeuralNetwork)
     return list(Connections(net._wiring, _small_slots(net, below)))
 
 
 def prune(net: NeuralNetwork, below: float = 0.0) -> Pruned:
     """Remove the `small_weights`, and then the `dead_ends`. Inputs and outputs always stay."""
-    require_outputs(net)
+    require_outputs(checks.instance("net", net, NeuralNetwork))
     before = len(net.connections)
     net._wiring.unlink(_small_slots(net, below).tolist())
     neurons = dead_ends(net)

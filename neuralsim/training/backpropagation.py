@@ -2,7 +2,8 @@
 
 import copy
 import math
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -74,10 +75,19 @@ class BackPropagationTrainer(GradientTrainer):
             self._units = wiring.structure, new_units(self._unit, wiring, layout)
         return self._units[1]
 
-    def explain(self, x: Any, desired: Any) -> Explanation:
-        """The update that `sample(x, desired)` would make, as a table. Nothing changes."""
-        # Copies, because a subclass may keep state of its own in them.
-        return self._explain(x, desired, [copy.copy(unit) for unit in self.units])
+    def _explain(self, lesson: Lesson) -> Explanation:
+        plain = super()._explain(lesson)
+        if not self._scales or self.optimizer is not self._default_optimizer:
+            return plain
+        # The update follows a rescaled loss, whose slopes would match no calculation on paper.
+        scaled = self._watch(lesson, self._emphases())
+        new = [row.new for row in (*scaled.connections, *scaled.biases)]
+        return plain.revised(f"{plain.method}, in units of the targets' spread", new=new)
+
+    def _spare_units(self) -> Sequence[BackPropagationUnit]:
+        """Copies, because a subclass may keep state of its own in them."""
+        shared = (self, self.net, self.net._wiring, *self.net.neurons)
+        return copy.deepcopy(self.units, {id(each): each for each in shared})
 
     def _begin(self, session: Session) -> None:
         super()._begin(session)

@@ -2,16 +2,17 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from neuralsim.drawing.text import readable
 from neuralsim.engine.forward import compute_frame
 from neuralsim.engine.plan import Plan, Work
 from neuralsim.training.descent import Descent
 from neuralsim.training.lesson import Lesson
 from neuralsim.training.units import BackPropagationUnit
 
-MOST_ROWS_SHOWN = 60
+MOST_ROWS_SHOWN, MOST_CHARACTERS = 60, 200
 
 
 class NeuronRow(NamedTuple):
@@ -48,6 +49,15 @@ class Explanation:
     def deltas(self) -> dict[str, float]:
         """Each neuron's delta in the last frame, as `net.draw(deltas=...)` takes them."""
         return {row.neuron: row.delta for row in self.neurons if row.delta is not None}
+
+    def revised(self, method: str, **columns: Sequence[float]) -> "Explanation":
+        """With other values in some columns, each in the order of `parameters()`."""
+        rows = tuple(
+            row._replace(**dict[str, Any](zip(columns, values, strict=True)))
+            for row, *values in zip(self.connections + self.biases, *columns.values(), strict=True)
+        )
+        count = len(self.connections)
+        return replace(self, method=method, connections=rows[:count], biases=rows[count:])
 
     def _tables(self) -> list[list[list[str]]]:
         skip = 0 if self.neurons[-1].frame else 1
@@ -98,7 +108,7 @@ def _abridged(rows: list[Any]) -> list[Any]:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value + 0:.6f}" if value == 0 or 1e-4 <= abs(value) < 1e6 else f"{value:.3e}"
-    return "" if value is None else str(value)
+    return "" if value is None else readable(value, MOST_CHARACTERS)
 
 
 class Watcher:

@@ -28,7 +28,7 @@ from neuralsim.training.optimizers import Optimizer, RProp
 from neuralsim.training.session import Learner, Session
 from neuralsim.training.stopping import Stopping
 from neuralsim.training.trainer import Trainer
-from neuralsim.training.units import BackPropagationUnit
+from neuralsim.training.units import BackPropagationUnit, new_units
 
 
 class GradientTrainer(Trainer):
@@ -100,15 +100,32 @@ class GradientTrainer(Trainer):
             raise NotANumberError(f"the loss is {loss}, so it has no gradient")
         return loss, gradient
 
-    def _explain(self, x: Any, desired: Any, units: Sequence[BackPropagationUnit]) -> Explanation:
+    def explain(self, x: Any, desired: Any) -> Explanation:
+        """The update that `sample(x, desired)` would make, as a table. Nothing changes."""
         lesson = self._lesson_of_one(x, desired)
         self._require_trainable()
-        job = new_job(self._program(), lesson, 1, self.truncation, self._emphases())
+        return self._explain(lesson)
+
+    def _explain(self, lesson: Lesson) -> Explanation:
+        return self._watch(lesson, None)
+
+    def _watch(self, lesson: Lesson, emphases: Floats | None) -> Explanation:
+        job = new_job(self._program(), lesson, 1, self.truncation, emphases)
         descent = self._new_descent(job, 1)
-        watcher = Watcher(descent, lesson, units)
+        watcher = Watcher(descent, lesson, self._spare_units())
+        return watcher.explanation(self._rehearse(descent), self._method(lesson))
+
+    def _rehearse(self, descent: Descent) -> float:
+        """Make one update that is never written back, and return the loss before it."""
         descent.use(copy.deepcopy(self.optimizer), self._paces(), self.clip, self._memory)
-        _, loss = descent.learn(0, 1, 1, 0.0)
-        return watcher.explanation(loss, f"{type(lesson.loss).__name__}, {self.optimizer!r}")
+        return descent.learn(0, 1, 1, 0.0)[1]
+
+    def _spare_units(self) -> Sequence[BackPropagationUnit]:
+        return new_units(BackPropagationUnit, self.net._wiring, self._program().layout)
+
+    def _method(self, lesson: Lesson) -> str:
+        clipped = "" if self.clip is None else f", clip={self.clip}"
+        return f"{type(lesson.loss).__name__}, {self.optimizer!r}{clipped}"
 
     def _lesson(self, inputs: Any, targets: Any, labels: Any) -> Lesson:
         samples = many_samples(self.net, inputs, self._program().layout.has_delays)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 GOALS = ("until_loss", "until_accuracy")
+STOPPERS = {"interrupted": "Ctrl-C", "error": "an error"}
 
 
 class History:
@@ -84,5 +85,5 @@ class History:
         if self.reason and self.has_goal:
             parts.append("converged" if self.converged else "did not converge")
         if self.reason:
-            parts.append(f"stopped by {self.reason}")
+            parts.append(f"stopped by {STOPPERS.get(self.reason, self.reason)}")
         return f"<History: {', '.join(parts)}>"

@@ -13,9 +13,13 @@ from neuralsim.engine.spans import Longs
 from neuralsim.engine.structs import Struct
 from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.tables import Floats
+from neuralsim.training.backpropagation import BackPropagationTrainer
 from neuralsim.training.descent import Descent
+from neuralsim.training.examining import new_job
+from neuralsim.training.explanation import Explanation
 from neuralsim.training.gradients import GradientTrainer
 from neuralsim.training.learning import UPDATE, Job, measure
+from neuralsim.training.lesson import Lesson
 from neuralsim.training.losses import Loss
 from neuralsim.training.optimizers import SGD, Optimizer
 from neuralsim.training.updates import Rule, update
@@ -48,8 +52,29 @@ class NumericalGradientTrainer(GradientTrainer):
         super().__init__(
             net, SGD() if optimizer is None else optimizer, loss, batch_size, clip, **order
         )
-        self.h, self.central = checks.positive("h", h), checks.flag("central", central)
+        self.h, self.central = h, central
         self.truncation = 1  # Nothing goes backwards, so no frames need to be kept.
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("h", "central"):
+            value = checks.positive(name, value) if name == "h" else checks.flag(name, value)
+        super().__setattr__(name, value)
+
+    def _explain(self, lesson: Lesson) -> Explanation:
+        """Nudging finds no deltas, so the neurons' rows are back-propagation's."""
+        program = self._program()
+        _, gradient = self._new_descent(new_job(program, lesson, 1), 1).gradient()
+        descent = self._new_descent(new_job(program, lesson, 1), 1)
+        self._rehearse(descent)
+        return (
+            BackPropagationTrainer(self.net)
+            ._explain(lesson)
+            .revised(
+                f"{self._method(lesson)}, h={self.h}",
+                gradient=gradient.tolist(),
+                new=descent.rule.parameters[program.layout.cells].tolist(),
+            )
+        )
 
     @cached_property
     def _engine(self) -> Engine:
@@ -102,8 +127,16 @@ class _NumericalDescent(Descent):
                 break
             if self.mode == UPDATE:
                 self._hooks.get("update", update)(rule)
+                self._round()
             first = last
         return first
+
+    def _round(self) -> None:
+        """To what the network can hold, or the result would depend on where a call ends."""
+        dtype = self.program.wiring.dtype
+        if dtype != self.program.dtype:
+            with np.errstate(over="ignore"):
+                self.rule.parameters[:] = self.rule.parameters.astype(dtype)
 
 
 @kernel

@@ -10,13 +10,12 @@ from neuralsim.networks.network import NeuralNetwork
 from neuralsim.neurons.bases import WeightedSum
 from neuralsim.neurons.tables import Floats
 from neuralsim.training.descent import Descent
-from neuralsim.training.explanation import Explanation
 from neuralsim.training.gradients import GradientTrainer
 from neuralsim.training.learning import Job
+from neuralsim.training.lesson import Lesson
 from neuralsim.training.losses import SquaredError
 from neuralsim.training.optimizers import SGD
 from neuralsim.training.session import Session
-from neuralsim.training.units import BackPropagationUnit, new_units
 
 
 class PerceptronTrainer(GradientTrainer):
@@ -38,10 +37,8 @@ class PerceptronTrainer(GradientTrainer):
         order: dict[str, Any] = {"shuffle": shuffle, "balanced": balanced, "seed": seed}
         super().__init__(net, SGD(learning_rate), SquaredError(), 1, None, **order)
 
-    def explain(self, x: Any, desired: Any) -> Explanation:
-        """The update that `sample(x, desired)` would make, as a table. Nothing changes."""
-        units = new_units(BackPropagationUnit, self.net._wiring, self._program().layout)
-        return self._explain(x, desired, units)
+    def _method(self, lesson: Lesson) -> str:
+        return f"the perceptron rule, learning_rate={self.optimizer.learning_rate}"
 
     def _begin(self, session: Session) -> None:
         super()._begin(session)

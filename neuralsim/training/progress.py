@@ -34,6 +34,7 @@ class Progress:
             self._bar.set_postfix_str(f"epoch {history.epochs}, loss {history.loss[-1]:.4g}", False)
         self._bar.update(history.samples - self._bar.n)
 
-    def close(self) -> None:
+    def close(self, history: History) -> None:
         if self._bar is not None:
+            self.show(history)  # The line that stays should have the last epoch.
             self._bar.close()

@@ -78,7 +78,7 @@ class Session:
             raise
         finally:
             self._write_back()
-            self._progress.close()
+            self._progress.close(history)
         _, structure, parameters = self._best
         if not history.converged and structure == self.trainer.net._wiring.structure:
             self.trainer.net.assign(parameters)

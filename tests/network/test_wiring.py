@@ -250,3 +250,9 @@ def test_layers_in_a_list_added_together_or_in_a_set_connect_in_order():
         first, second = net.add_inputs(["a", "b"]), net.add_inputs(["c", "d", "e"])
         made = net.connect(join(first, second), net.add(ns.Neuron()))
         assert [connection.source.name for connection in made] == list("abcde")
+
+
+@pytest.mark.parametrize("call", [ns.dead_ends, ns.prune, lambda net: ns.small_weights(net, 1)])
+def test_pruning_asks_for_a_network(call):
+    with pytest.raises(ns.ArgumentTypeError, match="NeuralNetwork"):
+        call("net.json")

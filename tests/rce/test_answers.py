@@ -164,3 +164,12 @@ def test_a_network_without_prototypes_plots_as_unknown(tmp_path):
     net = ns.RCENetwork(2)
     net.plot(path=tmp_path / "empty.svg")
     assert (net.regions(resolution=4).codes == -1).all()
+
+
+def test_the_plane_around_two_samples_shows_their_spheres_whole():
+    net = ns.RCENetwork()
+    history = ns.RCENetworkTrainer(net).train([[0, 0], [1, 0]], ["a", "b"])
+    (left, right), (bottom, top) = net.regions(resolution=2).bounds
+    assert left < -1 and right > 2 and bottom < -1 and top > 1
+    assert ", converged" in repr(history)
+    assert repr(net.explain([-0.5, 0])).startswith("'a'\n  fires:  p0 ('a') at distance 0.5")

@@ -153,6 +153,59 @@ def test_explain_matches_a_calculation_on_paper_and_changes_nothing():
     assert "0.75" in net.draw(deltas=table.deltas).svg()
 
 
+def parameter_rows(table):
+    return table.connections + table.biases
+
+
+def test_explain_gives_the_true_slopes_when_targets_are_large():
+    rows = np.random.default_rng(0).normal(size=(50, 2))
+    net = ns.NeuralNetwork.layered([2, 2, 1], seed=0)
+    trainer = ns.BackPropagationTrainer(net)
+    trainer.train(rows, 5000 + 1000 * rows[:, 0], 3)
+    table = trainer.explain(rows[0], 5000)
+    assert table.deltas["output_0"] == pytest.approx(net(rows[0])[0] - 5000)
+    gradient = trainer.loss_and_gradient(rows[:1], [5000])[1]
+    assert_allclose([row.gradient for row in parameter_rows(table)], gradient)
+    assert "in units of the targets' spread" in str(table)
+    trainer.sample(rows[0], 5000)
+    assert_allclose([row.new for row in parameter_rows(table)], net.parameters())
+
+
+def test_explain_leaves_the_state_of_a_unit_alone():
+    class Noisy(ns.BackPropagationUnit):
+        def __init__(self, neurons, connections):
+            super().__init__(neurons, connections)
+            self.rng = np.random.default_rng(0)
+
+        def find_deltas(self):
+            super().find_deltas()
+            assert self.neurons[0] is net[self.neurons[0].name]
+            self.deltas = self.deltas + self.rng.normal(size=self.deltas.shape)
+
+    net = ns.NeuralNetwork.layered([2, 2, 1], seed=0)
+    trainer = ns.BackPropagationTrainer(net, ns.SGD(0.1), unit=Noisy)
+    table = trainer.explain([1, 2], 3)
+    trainer.sample([1, 2], 3)
+    assert_allclose([row.new for row in parameter_rows(table)], net.parameters())
+
+
+def test_the_numerical_trainer_explains_its_own_gradient():
+    net = ns.NeuralNetwork.layered([1, 1])
+    net.assign([1, 0])
+    table = ns.NumericalGradientTrainer(net, h=0.5).explain([2], 1)
+    # The loss is 0.5. It is 2 with the weight nudged, and 1.125 with the bias nudged.
+    assert_allclose([row[2:] for row in parameter_rows(table)], [[3, 1, 0.7], [1.25, 0, -0.125]])
+    assert (table.loss, table.deltas) == (0.5, {"output_0": 1})
+    assert net.parameters().tolist() == [1, 0]
+
+
+def test_explain_names_the_perceptron_rule_and_spells_control_characters():
+    net = ns.PerceptronNetwork(["two\nlines"])
+    text = str(ns.PerceptronTrainer(net, 0.5).explain([1], 1))
+    assert "(the perceptron rule, learning_rate=0.5)" in text
+    assert "two\\nlines -> output_0" in text
+
+
 def test_explain_foretells_the_next_update_through_time_and_with_memory():
     net = random_network(4, loops=True, smooth=True)
     trainer, desired = ns.BackPropagationTrainer(net), [0.3] * len(net.outputs)

@@ -143,3 +143,19 @@ def test_history_plots_its_curves_and_its_hits(tmp_path):
 def test_a_senseless_setting_is_refused_by_name(options):
     with pytest.raises(ns.SettingError, match=next(iter(options))):
         new_trainer().train(POINTS, SIDES, **options)
+
+
+def test_the_bar_ends_on_the_last_epoch(capsys):
+    trainer = ns.BackPropagationTrainer(ns.NeuralNetwork.layered([1, 1], seed=0))
+    history = trainer.train([[0], [1]], [0.5, 1.5], 3, progress=True)
+    assert f"epoch 3, loss {history.loss[-1]:.4g}" in capsys.readouterr().err.split("\r")[-1]
+
+
+def test_an_interrupted_history_says_so():
+    def interrupt(history):
+        raise KeyboardInterrupt
+
+    trainer = ns.BackPropagationTrainer(ns.NeuralNetwork.layered([1, 1], seed=0))
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train([[0], [1]], [0.5, 1.5], callback=interrupt)
+    assert repr(trainer.history).endswith("stopped by Ctrl-C>")

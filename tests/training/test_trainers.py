@@ -308,3 +308,19 @@ def test_threads_change_no_bit_of_a_training_or_a_run(optimizer, monkeypatch):
         results.append(np.append(net.parameters(), net.run(rows)))
     assert_array_equal(results[0], results[1])
     assert_array_equal(results[0], results[2])
+
+
+def test_numerical_training_in_float32_does_not_depend_on_where_a_call_ends():
+    rows = np.random.default_rng(0).normal(size=(40, 2))
+    nets = [ns.NeuralNetwork.layered([2, 3, 1], dtype="float32", seed=0) for _ in range(2)]
+    for net, calls in zip(nets, ([4], [1, 3]), strict=True):
+        trainer = ns.NumericalGradientTrainer(net)
+        for epochs in calls:
+            trainer.train(rows, rows[:, 0], epochs)
+    assert nets[0].parameters().tolist() == nets[1].parameters().tolist()
+
+
+def test_a_nudge_of_zero_is_refused_when_it_is_assigned():
+    trainer = ns.NumericalGradientTrainer(ns.NeuralNetwork.layered([1, 1]))
+    with pytest.raises(ns.SettingError, match="h must be"):
+        trainer.h = 0

@@ -31,7 +31,7 @@ class Match(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RCEExplanation:
     answer: Any
     #: The label that `force=True` gives, or None if there are no prototypes.
@@ -41,7 +41,7 @@ class RCEExplanation:
     #: A few that do not, by the distance to their edge.
     nearest: tuple[Match, ...]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         head = repr(self.answer)
         if isinstance(self.answer, Marker):
             head += f": {self.answer.value}"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_CELLS_A_SIDE = 4000
-MARGIN = 0.15
+LEAST_MARGIN, MOST_MARGIN, POINTS_FOR_A_WHOLE_MARGIN = 0.15, 1.1, 4.4
 
 
 class Outline(NamedTuple):
@@ -72,7 +72,8 @@ def regions(
     points = centers if rows is None or not rows.shape[0] else as_seen(wiring, rows).astype(float)
     at = (points / len(points)).sum(axis=0) if at is None else at
     at = as_seen(wiring, checked_center(wiring, at, "at")[None])[0]
-    bounds = _around(np.vstack([points[:, pair], centers[:, pair]])) if bounds is None else bounds
+    if bounds is None:
+        bounds = _around(np.vstack([points[:, pair], centers[:, pair]]), len(points))
     bounds = wiring.numbers("bounds", bounds).astype(np.float64)
     if bounds.shape != (2, 2) or (bounds[:, 0] >= bounds[:, 1]).any():
         raise SettingError(f"bounds must be ((left, right), (bottom, top)), not {bounds.tolist()}")
@@ -122,12 +123,14 @@ def _two_inputs(net: NeuralNetwork, dimensions: Any) -> list[int]:
     return pair
 
 
-def _around(points: Floats) -> Floats:
+def _around(points: Floats, samples: int) -> Floats:
+    """Few samples leave large spheres, which need a wide margin to be seen as such."""
     if not len(points):
         return np.array([[-1.0, 1.0], [-1.0, 1.0]])
     low, high = points.min(axis=0), points.max(axis=0)
     spans = high - low
-    margins = MARGIN * np.where(spans > 0, spans, spans.max() or max(1, np.abs(low).max()))
+    share = np.clip(POINTS_FOR_A_WHOLE_MARGIN / samples, LEAST_MARGIN, MOST_MARGIN)
+    margins = share * np.where(spans > 0, spans, spans.max() or max(1, np.abs(low).max()))
     return np.array([low - margins, high + margins]).T
 
 

@@ -48,7 +48,7 @@ class Course:
     def run(self, progress: bool | None, own_epoch: Callable[[], object] | None) -> RCEHistory:
         history = self.history
         self._progress = Progress(progress, self.stopping.max_samples or 0)
-        history.reason = self.stopping.budget_spent(history)
+        history.reason, history.has_goal = self.stopping.budget_spent(history), True
         try:
             while history.reason is None:
                 self._epoch(own_epoch)
@@ -56,7 +56,7 @@ class Course:
             history.reason = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
             raise
         finally:
-            self._progress.close()
+            self._progress.close(history)
         if history.converged:
             history.conflicts = self.passes.conflicts()
         return history
