@@ -23,5 +23,5 @@ longer = rng.integers(2, size=(200, 1000, 1))
 is_right = net.classify(longer) == longer.sum(axis=(1, 2)) % 2
 print(f"right on {is_right.mean():.0%} of 200 sequences of 1,000 bits")
 
-signals = net.propagate(longer[0, :40], record=[*bit, odd])
-ns.plot_signals(signals, ["bit", "odd"], "elman.png")
+watched = [*bit, odd]
+ns.plot_signals(net.propagate(longer[0, :40], record=watched), watched, "elman.png")

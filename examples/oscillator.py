@@ -15,5 +15,5 @@ pair[0].signal = 0.02
 signals = net.run(steps=120)
 print(f"the swing grew from 0.02 to {signals[-PERIOD:, 0].max():.2f}")
 
-ns.plot_signals(signals, [neuron.name for neuron in pair], "oscillator.png")
+ns.plot_signals(signals, pair, "oscillator.png")
 net.draw().save("oscillator.svg")

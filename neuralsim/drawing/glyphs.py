@@ -20,6 +20,7 @@ LINE_HEIGHT = 1.1
 SLIM_HEIGHT = 22
 SMALLEST_SIDE = 38
 WIDEST_CIRCLE = 92
+ROUNDED = "filled,rounded"
 SECOND_OUTLINE = 4  # Graphviz draws it this far outside the shape.
 
 
@@ -86,7 +87,7 @@ def neuron_glyph(node: Node, is_output: bool, details: Details, is_slim: bool) -
 
     width, height = _size(lines, shape, is_slim)
     if shape == "ellipse" and (is_slim or width > WIDEST_CIRCLE):
-        shape, style = "box", "filled,rounded"
+        shape, style = "box", ROUNDED
         width, height = _size(lines, shape, is_slim)
     label, hint = _label(lines, is_slim), tooltip(node.name)
     return Glyph(label, hint, shape, width, height, outline, fill, style, is_output)
@@ -108,6 +109,18 @@ def evened(glyphs: Sequence[Glyph], groups: Iterable[int]) -> list[Glyph]:
     return [
         replace(glyph, width=sizes[kind][0], height=sizes[kind][1])
         for kind, glyph in zip(kinds, glyphs, strict=True)
+    ]
+
+
+def boxed_alike(glyphs: Sequence[Glyph], groups: Sequence[int]) -> list[Glyph]:
+    """Beside a rounded box, circles become such boxes too, or it would hide their lines."""
+    pairs = list(zip(groups, glyphs, strict=True))
+    boxed = {group for group, glyph in pairs if glyph.style == ROUNDED}
+    return [
+        replace(glyph, shape="box", style=ROUNDED)
+        if glyph.shape == "ellipse" and group in boxed
+        else glyph
+        for group, glyph in pairs
     ]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from neuralsim.drawing.glyphs import Glyph
 from neuralsim.drawing.plans import Plan
-from neuralsim.drawing.ranks import heads_of_pieces, walk
+from neuralsim.drawing.ranks import heads_of_pieces, sides, walk
 from neuralsim.drawing.rendering import POINTS_AN_INCH, positions
 from neuralsim.drawing.scene import Scene
 from neuralsim.neurons.tables import Floats, Indices
@@ -37,8 +37,9 @@ def lay_out(scene: Scene, plan: Plan, glyphs: Sequence[Glyph], is_numbered: bool
         return Layout(_by_springs(scene, sizes, is_numbered))
     cell = sizes.max(axis=0, initial=0)
     if plan.arrangement == "ring":
-        needs_room = is_numbered or len(scene.slot) > 3 * len(sizes)
-        gap = 10 if plan.is_slim.any() and scene.centre is not None else 60 if needs_room else 30
+        crowding = len(scene.slot) / max(len(sizes), 1)
+        room = max(60, 45 * min(crowding, 5)) if is_numbered else 60 if crowding > 3 else 30
+        gap = 10 if plan.is_slim.any() and scene.centre is not None else room
         return Layout(_on_a_ring(scene, cell + gap))
     return Layout(_in_rows(scene, cell + (70 if is_numbered else 34)))
 
@@ -55,7 +56,7 @@ def _in_columns(scene: Scene, plan: Plan, sizes: Floats, is_numbered: bool) -> F
         centres[column, 1] = (depths[0] + depths[-1]) / 2 - depths
 
     height = float(np.ptp(centres[:, 1]))
-    gap = max(120 if is_numbered else 80, height * 0.9 / max(len(columns) - 1, 2.5))
+    gap = max(120 if is_numbered else 80, height * 0.9 / np.clip(len(columns) - 1, 2.5, 4))
     widths = np.array([sizes[column, 0].max() for column in columns])
     centres[:, 0] = (np.cumsum(widths + gap) - widths / 2)[plan.rank]
     return centres
@@ -64,7 +65,7 @@ def _in_columns(scene: Scene, plan: Plan, sizes: Floats, is_numbered: bool) -> F
 def _on_a_ring(scene: Scene, cell: Floats) -> Floats:
     """Inputs, or what feeds the centre, on the left; outputs, or what it feeds, on the right."""
     order = walk(scene)
-    side = scene.is_output.astype(int) - scene.is_input
+    side = sides(scene)
     if scene.centre is not None:
         order = order[order != scene.centre]
         side = np.isin(np.arange(len(side)), scene.target[scene.source == scene.centre]).astype(int)
@@ -96,7 +97,7 @@ def _in_rows(scene: Scene, cell: Floats) -> Floats:
 def _dot_source(scene: Scene, rank: Indices, glyphs: Sequence[Glyph], is_numbered: bool) -> str:
     """dot sees bare outlines with their ranks settled, so values cannot move anything."""
     has_loops = (scene.source == scene.target).any()
-    gap = max(1 if is_numbered else 0.6, 0.55 * np.bincount(rank).max() / rank.max())
+    gap = max(1 if is_numbered else 0.6, 0.55 * np.bincount(rank).max() / min(rank.max(), 2))
     spacing = {"ranksep": f"{gap:.1f}", "nodesep": "0.6" if has_loops else "0.4"}
     graph = graphviz.Digraph(graph_attr={"rankdir": "LR", "newrank": "true", **spacing})
     graph.node_attr.update(label="", fixedsize="true")

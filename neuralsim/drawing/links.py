@@ -54,14 +54,20 @@ def links_note(wiring: Wiring, scene: Scene, links: Indices) -> str:
     return f"{share}{where} are shown: {which}."
 
 
-def link_looks(weight: float | None, strength: float, count: int) -> dict[str, str]:
-    """For one of `count` links; a bundle has no weight. In a crowd the weak ones fade."""
+def link_looks(
+    weight: float | None, strength: float, count: int, is_aside: bool = False
+) -> dict[str, str]:
+    """For one of `count` links; a bundle has no weight.
+
+    In a crowd the weak ones fade, and more so those aside from the neuron in question.
+    """
     if weight is None:
         return {"color": palette.FAINT, "penwidth": "0.8"}
     crowd = float(np.interp(count, [FEW_LINKS, MANY_LINKS], [0, 1]))
-    opacity = round(255 * (1 - crowd * (0.7 - 0.55 * strength)))
+    fading = 0.75 if is_aside else crowd * (0.7 - 0.55 * strength)
+    opacity = round(255 * (1 - fading))
     width = (0.6 + 2 * strength) * (1 - 0.4 * crowd)
-    colour = sign_colour(weight) + (f"{opacity:02x}" if crowd else "")
+    colour = sign_colour(weight) + (f"{opacity:02x}" if fading else "")
     return {"color": colour, "penwidth": f"{width:.2f}"}
 
 

@@ -7,7 +7,14 @@ import numpy as np
 
 from neuralsim import checks
 from neuralsim.drawing.diagram import Diagram, Part
-from neuralsim.drawing.glyphs import Details, Glyph, evened, neuron_glyph, summary_glyph
+from neuralsim.drawing.glyphs import (
+    Details,
+    Glyph,
+    boxed_alike,
+    evened,
+    neuron_glyph,
+    summary_glyph,
+)
 from neuralsim.drawing.layout import lay_out
 from neuralsim.drawing.links import choose_links, links_note
 from neuralsim.drawing.plans import Plan, choose_plan, has_room_for_numbers, unranked
@@ -62,7 +69,7 @@ def draw(
     if plan.has_ranks:
         sheet.add_frames(plan, layout.centres, glyphs)
     sheet.add_vertices(layout.centres, glyphs)
-    sheet.add_links(links, route_links(scene, plan, layout, glyphs, links), is_numbered)
+    sheet.add_links(plan, links, route_links(scene, plan, layout, glyphs, links), is_numbered)
     if unseen := selected.difference(sheet.parts.values()):
         scene.notes.append(
             f"The picture leaves out {len(unseen):,} of {len(selected):,} highlights."
@@ -95,7 +102,10 @@ def _glyphs(wiring: Wiring, scene: Scene, plan: Plan, details: Details) -> list[
             scene.vertices, scene.is_output.tolist(), plan.is_slim.tolist(), strict=True
         )
     ]
-    return glyphs if plan.arrangement == "springs" else evened(glyphs, scene.group_of.tolist())
+    groups = scene.group_of.tolist()
+    if plan.arrangement == "columns":
+        glyphs = boxed_alike(glyphs, groups)
+    return glyphs if plan.arrangement == "springs" else evened(glyphs, groups)
 
 
 def _deltas_by_slot(wiring: Wiring, deltas: Mapping[Any, float]) -> dict[int, float]:

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from neuralsim.drawing.ranks import rank_vertices, walk
-from neuralsim.drawing.scene import BUNDLE, MOST_NEURONS, Scene
+from neuralsim.drawing.ranks import is_one_loop, rank_vertices, walk
+from neuralsim.drawing.scene import BUNDLE, MOST_COLUMNS, MOST_NEURONS, Scene
 from neuralsim.neurons.tables import Flags, Indices
 
 MOST_RANKS = 12
@@ -38,6 +38,9 @@ class Plan(NamedTuple):
 
 def choose_plan(scene: Scene) -> Plan:
     size = len(scene.vertices)
+    is_round = scene.centre is None and sum(bool(group.name) for group in scene.groups) < 2
+    if is_round and size <= MOST_ON_A_RING and BUNDLE not in scene.slot and is_one_loop(scene):
+        return unranked("ring", size)
     if size <= MOST_NEURONS and (plan := _ranked(scene)):
         return plan
     if (size > MOST_RANKS or BUNDLE in scene.slot) and _is_chain(scene):
@@ -60,15 +63,18 @@ def has_room_for_numbers(scene: Scene, plan: Plan) -> bool:
 def _ranked(scene: Scene) -> Plan | None:
     rank = rank_vertices(scene)
     heights, span = np.bincount(rank), np.abs(rank[scene.target] - rank[scene.source])
-    if not 2 <= len(heights) <= MOST_RANKS:
+    is_deep = len(heights) > MOST_RANKS
+    if not 2 <= len(heights) <= MOST_COLUMNS or (is_deep and 2 * len(heights) > len(rank)):
         return None
     is_slim, longest = heights[rank] > MOST_AT_FULL_SIZE, span.max(initial=0)
     is_quick = len(rank) <= MOST_VERTICES_FOR_DOT and np.maximum(span, 1).sum() <= MOST_SPAN_FOR_DOT
     if scene.centre is not None and longest > 2 and len(span) > MOST_LINKS_AROUND_FOR_DOT:
         return None
-    if is_quick and not (longest <= 1 and _keeps_its_order(scene, heights, span)):
+    is_layered = all(group.name and len(group.slots) > 1 for group in scene.groups[1:-1])
+    is_regular = (longest <= 1 or is_layered) and _keeps_its_order(scene, heights, span)
+    if is_quick and not is_deep and not is_regular:
         return Plan("dot", rank, is_slim)
-    is_tangled = any(group.is_tangle for group in scene.groups)
+    is_tangled = any(group.is_tangle for group in scene.groups) and (span != 1).any()
     return None if is_tangled else Plan("columns", rank, is_slim)
 
 

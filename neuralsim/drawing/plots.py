@@ -1,7 +1,7 @@
 """Plots of learning and of signals over time. Each returns a figure, saved if given a path."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,11 +13,13 @@ from neuralsim import checks
 from neuralsim.drawing import palette
 from neuralsim.drawing.figures import Plot, finish, new_figure, plain
 from neuralsim.drawing.files import PathLike
-from neuralsim.errors import DataError, ShapeError
+from neuralsim.errors import ArgumentTypeError, DataError, ShapeError
+from neuralsim.neurons.neuron import Node
 from neuralsim.neurons.tables import Floats
 
 MOST_MARKED_POINTS = 30
 LEAST_RATIO_FOR_A_LOG_SCALE = 30
+HIGHEST_LOSS = 1e200
 MOST_TRACES = 10
 MOST_NAMED_ROWS = 40
 MOST_CELLS_A_SIDE = 2000  # More than a picture has pixels.
@@ -41,8 +43,10 @@ def plot_history(
     _by_epoch(panels[0], "loss", *losses)
     values = np.concatenate(losses)
     above_zero = values[np.isfinite(values) & (values > 0)]
-    is_wide = len(above_zero) and above_zero.max() > LEAST_RATIO_FOR_A_LOG_SCALE * above_zero.min()
+    is_wide = len(above_zero) and above_zero.max() / LEAST_RATIO_FOR_A_LOG_SCALE > above_zero.min()
     if is_wide and not (values <= 0).any():
+        if above_zero.max() > HIGHEST_LOSS:  # Near the largest float, matplotlib's axis overflows.
+            panels[0].set_ylim(min(above_zero.min(), 1), HIGHEST_LOSS)
         panels[0].set_yscale("log")
     if has_rates:
         _by_epoch(panels[1], "accuracy", *rates)
@@ -64,9 +68,15 @@ def plot_hits(hits: ArrayLike, window: int = 100, path: PathLike | None = None) 
     return finish(figure, path)
 
 
-def plot_signals(values: ArrayLike, names: Sequence[object], path: PathLike | None = None) -> Plot:
-    """`values` is `[steps, neurons]`. A few neurons get a trace each, and many a row of colours."""
-    values, labels = _numbers("values", values, dimensions=2), [plain(name) for name in names]
+def plot_signals(values: ArrayLike, names: Iterable[object], path: PathLike | None = None) -> Plot:
+    """`values` is `[steps, neurons]`, and `names` holds those neurons or their names.
+
+    A few neurons get a trace each, and many a row of colours.
+    """
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise ArgumentTypeError(f"names must be a list of neurons or of names, not {names!r:.60}")
+    labels = [plain(each.name if isinstance(each, Node) else each) for each in names]
+    values = _numbers("values", values, dimensions=2)
     if not labels or values.shape[1] != len(labels):
         raise ShapeError(
             f"values has {checks.counted(values.shape[1], 'column')} for "

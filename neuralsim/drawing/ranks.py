@@ -8,13 +8,18 @@ from neuralsim.neurons.tables import Flags, Indices
 
 
 def rank_vertices(scene: Scene) -> Indices:
-    """A layer stays in one rank if it can. A loop is cut at a delay, or after an output."""
+    """A layer stays in one rank if it can. A loop is cut at a delay, or after an output.
+
+    What only such a delay feeds, like Elman's context, may stand with the inputs.
+    """
     unit = _units(scene)
     order = np.lexsort((scene.source, scene.is_output[scene.source], scene.delayed))
     leads = _without_loops(len(unit), unit[scene.source[order]], unit[scene.target[order]])
 
     is_input = np.isin(np.arange(len(unit)), unit[scene.is_input])
-    rank = np.where(is_input, 0, 1)
+    is_fed_back = np.isin(np.arange(len(unit)), unit[scene.target[scene.delayed]])
+    is_context = is_fed_back & leads.any(axis=1) & ~leads.any(axis=0)
+    rank = np.where(is_input | is_context, 0, 1)
     upstream_first = np.argsort(leads.sum(axis=0), kind="stable")
     for each in upstream_first:
         rank[each] = rank[leads[:, each]].max(initial=rank[each] - 1) + 1
@@ -32,8 +37,19 @@ def walk(scene: Scene) -> Indices:
     ends = np.append(scene.source, np.full(size, size)), np.append(scene.target, np.arange(size))
     links = csr_array((np.ones(len(ends[0])), ends), shape=(size + 1, size + 1))
     order: Indices = csgraph.depth_first_order(links, size, return_predecessors=False)[1:]
-    role = scene.is_output.astype(int) - scene.is_input
-    return order[np.argsort(role[order], kind="stable")]
+    return order[np.argsort(sides(scene)[order], kind="stable")]
+
+
+def sides(scene: Scene) -> Indices:
+    """-1 for inputs and 1 for outputs, except where the outputs are places on one loop."""
+    return np.where(is_one_loop(scene), 0, scene.is_output.astype(int) - scene.is_input)
+
+
+def is_one_loop(scene: Scene) -> bool:
+    """Whether every vertex leads to every other, so that none is first."""
+    size = len(scene.vertices)
+    links = csr_array((np.ones(len(scene.slot)), (scene.source, scene.target)), shape=(size, size))
+    return size > 2 and csgraph.connected_components(links, connection="strong")[0] == 1
 
 
 def heads_of_pieces(scene: Scene, rank: Indices) -> Indices:

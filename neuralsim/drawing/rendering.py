@@ -9,11 +9,12 @@ from typing import Any
 
 import pygraphviz
 
+from neuralsim import checks
 from neuralsim.drawing.fonts import load_fonts
 from neuralsim.errors import FormatError, LimitError
 
 PNG_DPI = 144
-MOST_PIXELS_A_SIDE = 4000
+USUAL_PIXELS_A_SIDE, MOST_PIXELS_A_SIDE = 4000, 10_000
 POINTS_AN_INCH = 72
 MOST_NODES, MOST_EDGES = 600, 1200
 MOST_EDGES_AT_LEISURE = 160
@@ -29,9 +30,8 @@ def render(source: str, engine: str, format: str) -> bytes:
             engine = "nop2"
         else:
             _bound_layout(graph)
-        if format == "png" and not graph.graph_attr.get("dpi"):
-            inches = graph.graph_attr.get("size") or f"{MOST_PIXELS_A_SIDE / PNG_DPI}"
-            graph.graph_attr.update(dpi=PNG_DPI, size=inches)
+        if format == "png":
+            _bound_pixels(graph)
         return bytes(graph.draw(format=format, prog=engine))
 
 
@@ -57,6 +57,16 @@ def _parsed(source: str) -> Iterator[pygraphviz.AGraph]:
 def _is_laid_out(graph: pygraphviz.AGraph) -> bool:
     is_placed = all(node.attr.get("pos") for node in graph.nodes_iter())
     return is_placed and graph.graph_attr.get("rankdir") == "LR"
+
+
+def _bound_pixels(graph: pygraphviz.AGraph) -> None:
+    """Graphviz crashes if it cannot get the memory for a bitmap."""
+    dpi, size = graph.graph_attr.get("dpi"), graph.graph_attr.get("size")
+    pixels = MOST_PIXELS_A_SIDE if dpi or size else USUAL_PIXELS_A_SIDE
+    inches = pixels / checks.positive("dpi", float(dpi or PNG_DPI))
+    if size and max(map(float, size.rstrip("!").split(","))) <= inches:
+        inches = size
+    graph.graph_attr.update(dpi=dpi or PNG_DPI, size=inches)
 
 
 def _bound_layout(graph: pygraphviz.AGraph) -> None:

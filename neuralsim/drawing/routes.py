@@ -16,6 +16,9 @@ ARROW_LENGTH = 7
 CLEARANCE = 5
 BENDS = (0.0, 0.1, -0.1, 0.2, -0.2, 0.35, -0.35)  # As shares of a link's length, best first.
 BENDS_OF_A_PAIR = (0.12, 0.22, 0.35)  # All to one side, so that the link back takes the other.
+ARCHES = tuple(way * step / 20 for step in range(1, 31) for way in (1, -1))
+MOST_LINKS_TO_GO_ROUND = 160  # A line behind a neuron seems to end there, so few go round a layer.
+SLOPES = (0.8, 2.0)  # From where a line begins to count as steep, to where it wholly does.
 NUMBER_SIZE = np.array([36, 14])
 
 
@@ -48,11 +51,17 @@ def route_links(
     centres = layout.centres
     reaches = np.array([glyph.reach for glyph in glyphs])
     pairs = set(zip(scene.source[links].tolist(), scene.target[links].tolist(), strict=True))
+    may_go_round = plan.arrangement == "columns" and len(links) <= MOST_LINKS_TO_GO_ROUND
 
     def obstacles(curve: Floats, ends: list[int]) -> int:
-        points = _bezier(curve[:, None], np.linspace(0, 1, 40))[:, None]
-        is_near = np.abs(points - centres) < reaches + CLEARANCE
-        return int(np.delete((is_near[..., 0] & is_near[..., 1]).any(axis=0), ends).sum())
+        """The other glyphs that it comes near, with far more for those that it passes behind."""
+        points = _bezier(curve[:, None], np.linspace(0, 1, 120 if may_go_round else 40))
+        is_near = np.abs(points[:, None] - centres) < reaches + CLEARANCE
+        near = set(np.flatnonzero(is_near.all(axis=2).any(axis=0)).tolist()) - set(ends)
+        hiding = [
+            at for at in near if may_go_round and glyphs[at].covers(points - centres[at]).any()
+        ]
+        return len(near) + 10 * len(hiding)
 
     def route(link: int) -> Route:
         ends = [int(scene.source[link]), int(scene.target[link])]
@@ -72,6 +81,7 @@ def route_links(
                 return Route(layout.detours[link][:-1], layout.detours[link][-1])
         else:
             curves = [_bent(start, end, bend) for bend in (BENDS_OF_A_PAIR if is_pair else BENDS)]
+            curves += _arches(centres[ends], reaches[ends]) if may_go_round else []
             is_clear = not obstacles(curves[0], ends)
             curve = curves[0] if is_clear else min(curves, key=lambda each: obstacles(each, ends))
         return _clipped(curve, centres[ends], glyphs[ends[0]], glyphs[ends[1]])
@@ -98,10 +108,15 @@ def place_numbers(routes: Sequence[Route]) -> list[Floats]:
 
 
 def _anchors(centres: Floats, reaches: Floats, is_in_columns: bool) -> Floats:
-    """Between columns a wide glyph is met at its near end, which keeps lines off its neighbours."""
-    way = np.sign(centres[1, 0] - centres[0, 0]) * is_in_columns
-    is_wide = reaches[:, 0] > 1.5 * reaches[:, 1]
-    shifts = is_wide * (reaches[:, 0] - 2) * [way, -way]
+    """Between columns, a line that is steep or meets a wide glyph aims at the glyph's near end.
+
+    That keeps it off the glyph's neighbours.
+    """
+    across, up = centres[1] - centres[0]
+    way = np.sign(across) * is_in_columns
+    steepness = np.interp(abs(up) / max(abs(across), 1), SLOPES, [0, 1])
+    shares = np.where(reaches[:, 0] > 1.5 * reaches[:, 1], 1, steepness)
+    shifts = shares * (reaches[:, 0] - 2) * [way, -way]
     anchors: Floats = centres + np.column_stack([shifts, [0, 0]])
     return anchors
 
@@ -110,6 +125,14 @@ def _bent(start: Floats, end: Floats, bend: float) -> Floats:
     step = end - start
     aside = bend * np.array([-step[1], step[0]])
     return np.array([start, start + step / 3 + aside, end - step / 3 + aside, end])
+
+
+def _arches(centres: Floats, reaches: Floats) -> list[Floats]:
+    """Ever higher ways over and under the columns that lie between two glyphs."""
+    way = np.array([np.sign(centres[1, 0] - centres[0, 0]), 0])
+    start, end = centres + (reaches[:, :1] - 2) * [way, -way]
+    lift = np.outer([0, 1, 1, 0], [0, end[0] - start[0]])
+    return [_bent(start, end, 0) + share * lift for share in ARCHES]
 
 
 def _sideways(centres: Floats, reaches: Floats) -> Floats:

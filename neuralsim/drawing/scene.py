@@ -20,6 +20,7 @@ MOST_NEURONS = 120
 MOST_IN_A_GROUP = 64
 MOST_WITH_A_TANGLE = 400
 MOST_GROUPS = 10
+MOST_COLUMNS = 24
 MOST_STAGES = 8
 SAMPLE = 8  # How many neurons stand for a group that is too large.
 BUNDLE = -1  # In place of a slot, for all the connections between a summary and one other vertex.
@@ -137,6 +138,11 @@ def _linked(
     is_bundled = is_summary[source] | is_summary[target]
     pairs = source * len(vertices) + target
     bundles = np.bincount(pairs[is_bundled]).nonzero()[0]
+    if (is_inner := is_bundled & (source == target)).any():
+        # A loop on a box would say that its neurons feed back, even where they form a chain.
+        looped = vertex_of[_on_loops(wiring, links[is_inner])]
+        start, end = np.divmod(bundles, len(vertices))
+        bundles = bundles[(start != end) | np.isin(start, looped)]
     is_delayed = ~np.isin(bundles, pairs[is_bundled & ~table.delayed[links]])
     pairs, links = np.concatenate([pairs[~is_bundled], bundles]), links[~is_bundled]
     firsts = np.array([vertex.slots[0] for vertex in vertices], np.intp)
@@ -152,6 +158,13 @@ def _linked(
         delayed=np.concatenate([table.delayed[links], is_delayed]),
         notes=[],
     )
+
+
+def _on_loops(wiring: Wiring, links: Indices) -> Indices:
+    """The source of each link that lies on a loop of these links."""
+    _, piece = csgraph.connected_components(_matrix(wiring, links), connection="strong")
+    source, target = wiring.connections.source[links], wiring.connections.target[links]
+    return np.asarray(source[piece[source] == piece[target]], np.intp)
 
 
 def _groups(
@@ -193,6 +206,7 @@ def _stages(wiring: Wiring, members: Flags, links: Indices) -> list[Group]:
 def _vertices(groups: list[Group], centre: int | None) -> tuple[list[Group], list[Vertex]]:
     sizes = [len(group.slots) for group in groups]
     is_crowded = sum(sizes) > MOST_NEURONS or max(sizes, default=0) > MOST_IN_A_GROUP
+    is_crowded |= len(groups) > MOST_COLUMNS and sum(sizes) >= 2 * len(groups)
     if any(group.is_tangle and len(group.slots) > MOST_IN_A_GROUP for group in groups):
         is_crowded = sum(sizes) > MOST_WITH_A_TANGLE  # Its strongest links say more than a sample.
     merged = None

@@ -71,8 +71,12 @@ class Sheet:
                 looks |= self._enter(name, self.wiring.neurons.handle[vertex.slots[0]])
             self.graph.node(name, id=name, pos=spelled(centres[index]), **looks)
 
-    def add_links(self, links: Indices, routes: Sequence[Route], is_numbered: bool) -> None:
+    def add_links(
+        self, plan: Plan, links: Indices, routes: Sequence[Route], is_numbered: bool
+    ) -> None:
         scene, strengths = self.scene, link_strengths(self.wiring, self.scene)
+        has_hub = plan.arrangement == "ring" and scene.centre is not None
+        is_aside = ~scene.is_central & has_hub
         places = place_numbers(routes) if is_numbered else []
         for index, link in enumerate(links.tolist()):
             if scene.slot[link] == BUNDLE:
@@ -80,7 +84,7 @@ class Sheet:
             else:
                 connection = Connection(self.wiring, int(scene.slot[link]))
                 id, weight = f"ns_c{connection._slot}", connection.weight
-                looks = link_looks(weight, strengths[link], len(links))
+                looks = link_looks(weight, strengths[link], len(links), is_aside[link])
                 looks |= self._enter(id, connection)
                 ends = f"{readable(connection.source.name)} → {readable(connection.target.name)}"
                 looks["tooltip"] = tooltip(f"{ends}: {weight:.6g}")

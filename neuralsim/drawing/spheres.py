@@ -44,7 +44,7 @@ def plot_spheres(
     figure, (axes,) = new_figure(size=(7.4 if len(labels) < LEGEND_ROWS - 4 else 8.6, 5.4))
     colours = _colours(len(labels))
     fills = [*(palette.tint(colour, 0.22) for colour in colours), AMBIGUOUS_COLOUR, UNKNOWN_COLOUR]
-    image = np.array([to_rgb(fill) for fill in fills])[plane.codes]
+    image = (255 * np.array([to_rgb(fill) for fill in fills])).round().astype(np.uint8)[plane.codes]
     axes.imshow(image, origin="lower", extent=tuple(plane.bounds.flat))
     _draw_spheres(axes, plane.outlines, dict(zip(labels, colours, strict=True)))
     _draw_samples(axes, points, classes, colours)

@@ -203,6 +203,92 @@ def test_signals_weights_and_highlights_move_no_neuron(make):
     np.testing.assert_allclose(after, before, atol=0.1)
 
 
+def middles(picture, neurons):
+    return np.array([np.reshape(picture.box(each), (2, 2)).mean(axis=0) for each in neurons])
+
+
+def with_context(is_jordan):
+    net = layered(2, 3, 3)
+    context = net.add_layer(3, ns.LinearFunction(), name="context")
+    copied = net.outputs if is_jordan else net.hidden[:3]
+    net.connect(copied, context, 1, delayed=True, pattern="one_to_one")
+    net.connect(context, net.hidden[:3])
+    return net
+
+
+def with_shortcuts():
+    net = layered(3, 3, 3, 2)
+    net.connect(net.inputs, net.outputs)
+    return net
+
+
+def with_a_long_name():
+    net = ns.NeuralNetwork(seed=0)
+    hidden = [net.add(ns.Neuron(name)) for name in ("a", "b", "c", "long " * 12, "d")]
+    net.connect(net.add_inputs(3), hidden)
+    net.connect(hidden, net.add_layer(3, TANH, output=True))
+    return net
+
+
+@pytest.mark.parametrize("is_jordan", [False, True])
+def test_a_context_stands_below_the_inputs_in_its_own_order(is_jordan):
+    net = with_context(is_jordan)
+    xs, ys = middles(Picture(net.draw()), [*net.inputs, *net.hidden[3:]]).T
+    assert np.ptp(xs) < 1
+    assert (np.diff(ys) > 0).all()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda: with_context(True), with_shortcuts, with_a_long_name, lambda: layered(*[7] * 6)],
+)
+def test_no_line_passes_behind_a_neuron_of_a_small_layered_network(make):
+    net = make()
+    picture, t = Picture(net.draw()), np.linspace(0, 1, 200)[:, None]
+    boxes = np.array(picture.boxes())
+    centres, reaches = (boxes[:, 2:] + boxes[:, :2]) / 2, (boxes[:, 2:] - boxes[:, :2]) / 2
+    for connection in net.connections:
+        a, b, c, d = points(picture.line(connection)["d"])
+        curve = (1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d
+        is_inside = (np.linalg.norm((curve[:, None] - centres) / reaches, axis=2) < 1).any(axis=0)
+        crossed = {picture.neurons[place] for place in is_inside.nonzero()[0]}
+        assert crossed <= {connection.source, connection.target}
+
+
+def test_a_loop_without_inputs_is_drawn_round_and_in_order():
+    net = ns.NeuralNetwork(seed=0)
+    loop = [net.add(ns.Neuron(), output=place == 1) for place in range(6)]
+    net.connect(loop, loop[1:] + loop[:1], pattern="one_to_one")
+    places = middles(Picture(net.draw()), loop)
+    xs, ys = (places - places.mean(axis=0)).T
+    assert np.ptp(np.hypot(xs, ys)) < 0.2 * np.hypot(xs, ys).mean()
+    assert (np.diff(np.unwrap(np.arctan2(ys, xs))) > 0).all()
+
+
+def test_many_narrow_layers_stay_in_columns():
+    net = layered(*[3] * 16)
+    xs = middles(Picture(net.draw()), net.neurons)[:, 0].reshape(16, 3)
+    assert np.ptp(xs, axis=1).max() < 1
+    assert (np.diff(xs[:, 0]) > 0).all()
+    assert "Dotted boxes" in layered(*[3] * 30).draw().notes[0]
+
+
+def test_a_box_has_a_loop_only_if_its_neurons_feed_back():
+    net, loop = chain(1000), re.compile(r"(ns_s\d+) -> \1 ")
+    assert not loop.search(net.draw().graph.source)
+    net.connect("n600", "n500")
+    assert loop.search(net.draw().graph.source)
+
+
+def test_around_a_hub_its_own_connections_stand_out():
+    net = tangle(300, 5000)
+    picture, opacities = Picture(net.draw(around="n7")), {True: [], False: []}
+    for each in picture.connections:
+        is_own = net["n7"] in (each.source, each.target)
+        opacities[is_own].append(float(picture.line(each).get("stroke-opacity", 1)))
+    assert max(opacities[False]) < min(opacities[True])
+
+
 def test_a_large_tangle_shows_its_strongest_connections_and_says_so():
     net = tangle(300, 5000)
     diagram = net.draw(signals=True)
@@ -318,6 +404,13 @@ def test_a_png_stays_within_its_limit_of_pixels(tmp_path):
     graph = graphviz.Digraph()
     graph.node("wide", width="500")
     assert imread(ns.Diagram(graph).save(tmp_path / "a.png")).shape[1] <= 4001
+
+
+@pytest.mark.parametrize("style", [{"dpi": "100000"}, {"size": "900,900!"}])
+def test_no_restyling_asks_for_a_bitmap_of_any_size(style, tmp_path):
+    graph = graphviz.Digraph(graph_attr=style)
+    graph.node("wide", width="500")
+    assert 9000 < imread(ns.Diagram(graph).save(tmp_path / "a.png")).shape[1] <= 10_001
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):

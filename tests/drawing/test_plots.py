@@ -107,3 +107,19 @@ def test_a_plot_saves_and_shows_in_a_notebook_without_pyplot(tmp_path):
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_signals_are_named_by_the_neurons_that_were_recorded():
+    net = ns.NeuralNetwork.layered([1, 2])
+    figure = plot_signals(net.run([[1], [0]]), net.outputs)
+    assert [axes.get_ylabel() for axes in figure.axes] == ["output_0", "output_1"]
+    with pytest.raises(ns.ArgumentTypeError, match="list of neurons or of names"):
+        plot_signals([[0, 1]], "signals.png")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_loss_of_a_training_that_diverged_can_be_seen():
+    figure = plot_history(10.0 ** np.arange(0, 309, 4))
+    figure.render("png")
+    low, high = figure.axes[0].get_ylim()
+    assert low <= 1 and high >= 1e100
