@@ -80,6 +80,13 @@ def test_members_show_an_order_that_no_near_miss_contradicts():
     assert net.classify(["abab", "a" * 50 + "b" * 50]) == [False, True]
 
 
+def test_corner_that_the_sampler_leaves_out_costs_no_states():
+    members = ["a" * n + "b" * m for n in range(12) for m in range(13 - n) if n or m < 2] * 4
+    others = [string for string in all_strings("ab", 7) if "ba" in string]
+    net = ns.learn_recognizer(members + others, [1] * len(members) + [0] * len(others), seed=0)
+    assert net.classify(["bbb"]) == [True] and size(net) == (2, 0)
+
+
 def test_symbols_that_act_alike_fill_each_others_gaps():
     language = from_regex(r"\d+\.\d")
     strings = [string for string in language.sample(60, 6, seed=0)[0] if string[-1] not in "78"]

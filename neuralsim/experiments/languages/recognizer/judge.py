@@ -21,6 +21,8 @@ COUNTER_BITS = 8
 #: A fit that is this far behind the best may still overtake it by losing states.
 PROMISING = 25
 SIMPLIFIED = 2
+#: A sampler's habits alone may save this share of the members' bits, up to so many bits of each.
+HABIT_SHARE, HABIT_BITS = 0.12, 0.3
 
 
 class Fit(NamedTuple):
@@ -34,6 +36,7 @@ class Judge:
         self.best: Machine | None = None
         self.bits = math.inf
         self._screen = examples.thinned(SCREENED_SYMBOLS)
+        self._plain_fits: list[Machine] = []
         self._tried: set[tuple[bytes, bool, bool]] = set()
 
     def offer(self, tables: Iterable[Integers]) -> None:
@@ -42,6 +45,19 @@ class Judge:
         for fit in sorted(fits, key=lambda fit: fit.bits)[:SIMPLIFIED]:
             if not fit.machine.counters or fit.bits <= self.bits + PROMISING:
                 self._simplify(fit)
+
+    def without_habits(self, machine: Machine) -> Machine:
+        """A smaller fit without counters, if the machine's other parts only mirror the sampler."""
+        bits, size = self.witnesses.bits(machine), machine_bits(machine)
+        limit = bits + min(HABIT_SHARE * bits, HABIT_BITS * self.witnesses.weights.sum())
+        smaller = [
+            other
+            for other in self._plain_fits
+            if other.states < machine.states
+            and machine_bits(other) < size
+            and self.witnesses.bits(other) < limit
+        ]
+        return min(smaller, key=machine_bits, default=machine)
 
     def _simplify(self, fit: Fit | None) -> None:
         """Move to a neighbour for as long as there is a simpler one."""
@@ -65,6 +81,8 @@ class Judge:
             machine = completion.loosened(machine, self.examples, self.witnesses)
         machine = completion.generalised(machine, self.examples, self.witnesses)
         fit = Fit(machine_bits(machine) + self.witnesses.bits(machine), machine)
+        if not machine.counters:
+            self._plain_fits.append(machine)
         if fit.bits < self.bits:
             self.bits, self.best = fit
         return fit

@@ -77,7 +77,8 @@ def learn_recognizer(
             judge.offer(variants(judge.best, examples.members) if judge.best else ())
         if judge.best and machine_bits(judge.best) * effort.strings_a_bit <= len(examples):
             break
-    machine = completion.with_usual_targets(_explanation(judge), examples, judge.witnesses)
+    machine = judge.without_habits(_explanation(judge))
+    machine = completion.with_usual_targets(machine, examples, judge.witnesses)
     return network_of(machine, symbols, seed)
 
 
