@@ -70,6 +70,8 @@ def _ranked(scene: Scene) -> Plan | None:
     is_quick = len(rank) <= MOST_VERTICES_FOR_DOT and np.maximum(span, 1).sum() <= MOST_SPAN_FOR_DOT
     if scene.centre is not None and longest > 2 and len(span) > MOST_LINKS_AROUND_FOR_DOT:
         return None
+    if scene.centre is not None and 2 * (span == 0).sum() > len(span) > len(rank):
+        return None  # Neighbours that mostly feed each other read better on a ring.
     is_layered = all(group.name and len(group.slots) > 1 for group in scene.groups[1:-1])
     is_regular = (longest <= 1 or is_layered) and _keeps_its_order(scene, heights, span)
     if is_quick and not is_deep and not is_regular:

@@ -280,6 +280,15 @@ def test_a_box_has_a_loop_only_if_its_neurons_feed_back():
     assert loop.search(net.draw().graph.source)
 
 
+def test_neighbours_that_feed_each_other_surround_the_neuron():
+    net = ns.NeuralNetwork(seed=0)
+    cells = net.add_layer(7, TANH)
+    net.connect(cells, cells)
+    net.connect(cells[0], net.add_layer(1, TANH, output=True))
+    hub, *others = middles(Picture(net.draw(around=cells[0])), net.neurons)
+    assert (np.min(others, axis=0) < hub - 50).all() and (hub + 50 < np.max(others, axis=0)).all()
+
+
 def test_around_a_hub_its_own_connections_stand_out():
     net = tangle(300, 5000)
     picture, opacities = Picture(net.draw(around="n7")), {True: [], False: []}
