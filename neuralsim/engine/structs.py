@@ -5,6 +5,7 @@ Passing an array to numba takes 70 ns, which is longer than a small network need
 
 import struct
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any, ClassVar, Self, get_args
 
 import numba
@@ -78,8 +79,8 @@ class Struct:
         self._words, self._packed = words, np.frombuffer(self._format.pack(*words), np.int64)
         self.address: int = self._packed.ctypes.data
 
-    def __index__(self) -> int:
-        return self.address
+    # Not a method, in which Ctrl-C could raise and leave a kernel to run without its address.
+    __index__ = property(attrgetter("address.__index__"))
 
 
 def _words(kind: Any) -> int:
@@ -114,7 +115,9 @@ def _typeof(value: Struct, _: object) -> StructType:
 
 @unbox(StructType)
 def _unbox(_: StructType, obj: Any, c: Any) -> Any:
-    return NativeValue(c.builder.inttoptr(c.pyapi.number_as_ssize_t(obj), cgutils.voidptr_t))
+    address = c.pyapi.number_as_ssize_t(obj)
+    has_failed = c.builder.icmp_signed("==", address, address.type(-1))
+    return NativeValue(c.builder.inttoptr(address, cgutils.voidptr_t), has_failed)
 
 
 @infer_getattr

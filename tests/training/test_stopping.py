@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -159,3 +162,26 @@ def test_an_interrupted_history_says_so():
     with pytest.raises(KeyboardInterrupt):
         trainer.train([[0], [1]], [0.5, 1.5], callback=interrupt)
     assert repr(trainer.history).endswith("stopped by Ctrl-C>")
+
+
+INTERRUPTED_AT_RANDOM = """
+import signal, numpy as np, neuralsim as ns
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+rng = np.random.default_rng(0)
+rows = rng.normal(size=(20, 2))
+trainer = ns.BackPropagationTrainer(ns.NeuralNetwork.layered([2, 3, 2], seed=0))
+trainer.train(rows, rows, 2, validation=(rows, rows))
+for wait in rng.uniform(0.0005, 0.003, 600):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, wait)
+        trainer.train(rows, rows, 10_000, validation=(rows, rows))
+    except KeyboardInterrupt:
+        assert np.allclose(trainer.net.forward(rows), trainer.net.copy().forward(rows))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs setitimer")
+def test_ctrl_c_at_any_moment_leaves_the_process_and_the_network_whole():
+    command = [sys.executable, "-c", INTERRUPTED_AT_RANDOM]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
