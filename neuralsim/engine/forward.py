@@ -14,6 +14,7 @@ from neuralsim.engine.routines import call_routine
 from neuralsim.engine.spans import Reals
 
 FORWARDS, GRADIENTS = range(2)  # the kinds of task that a crew shares
+SOURCES_IN_THE_CACHE = 64
 
 
 @kernel
@@ -92,9 +93,11 @@ def _add_block(plan: Plan, work: Work, signals: Reals, block: Block) -> None:
             row = weights[at // width * block.row_step :]
             add_around_holes(sums[at % width :], row, sources[at], block.targets, width)
     elif width > 1:
-        by_target = Matrix(weights, 1, block.row_step)
-        into, given = Matrix(sums, width, 1), Matrix(sources, width, 1)
-        add_product(into, by_target, given, block.targets, width, block.sources)
+        for first in range(0, block.sources, SOURCES_IN_THE_CACHE):
+            by_target = Matrix(weights[first * block.row_step :], 1, block.row_step)
+            into, given = Matrix(sums, width, 1), Matrix(sources[first * width :], width, 1)
+            depth = min(SOURCES_IN_THE_CACHE, block.sources - first)
+            add_product(into, by_target, given, block.targets, width, depth)
     else:
         by_source = Matrix(weights, block.row_step, 1)
         add_vector_product(sums, sources, by_source, block.sources, block.targets)

@@ -21,7 +21,7 @@ def width_for(program: Program, rows: Rows, samples: int, frames: int = 1) -> in
     is_dense = layout.first_sparse_cell > 8 * len(layout.sources)
     most = WIDE_REGISTERS * lane_count(program.dtype) if is_dense else least
     if layout.first_sparse_cell >= CELLS_THAT_OUTGROW_THE_CACHE:
-        most *= 2  # so that the weights are read half as often
+        most = 4 * least  # so that the weights are read less often
     room = MOST_WORK_BYTES // (2 * (frames + 2) * layout.size * program.dtype.itemsize + 1)
     return int(min(padded(samples, least), most, room // least * least)) or 1
 
