@@ -142,7 +142,7 @@ def _agrees(routine: Any, precision: str, activation: ActivationFunction, readin
     attributes = np.array([getattr(activation, name) for name in reading.attributes] + [0], float)
     for x in PROBES:
         arrays = [np.full(1, x, precision) for _ in range(3)]
-        call(*map(np.ctypeslib.as_ctypes, [*arrays, attributes]), 1, 1, 0)
+        call(*map(np.ctypeslib.as_ctypes, [*arrays, attributes]), 1, 1, 0, ctypes.c_int64())
         try:
             with np.errstate(all="ignore"):
                 expected = float(real(getattr(activation, reading.entries[0])(x)))

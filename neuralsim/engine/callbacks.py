@@ -20,12 +20,19 @@ _raised = threading.local()
 
 def python_routine(
     objects: Sequence[ActivationFunction], entries: tuple[str, ...]
-) -> Callable[..., int]:
+) -> Callable[..., None]:
     """A routine whose only attribute is an index into `objects`."""
 
     def routine(
-        sums: Any, signals: Any, slopes: Any, attributes: Any, _: int, count: int, varies: int
-    ) -> int:
+        sums: Any,
+        signals: Any,
+        slopes: Any,
+        attributes: Any,
+        _: int,
+        count: int,
+        varies: int,
+        done: Any,
+    ) -> None:
         i = 0
         try:
             with np.errstate(over="ignore"):
@@ -34,9 +41,9 @@ def python_routine(
                     for entry, results in zip(entries, (signals, slopes), strict=False):
                         results[i] = call_with_overflow(activation, entry, x)
         except BaseException as error:
-            _raised.error = error
-            return i
-        return count
+            _raised.error, done[0] = error, i
+        else:
+            done[0] = count
 
     return routine
 

@@ -2,10 +2,11 @@
 
 Kernels therefore never change with the network. Every routine has the C signature
 
-    done = routine(sums, signals, slopes, attributes, attribute_step, count, varies)
+    routine(sums, signals, slopes, attributes, attribute_step, count, varies, done)
 
-Attribute `k` of item `i` is `attributes[k * attribute_step + (i if varies else 0)]`. If item `i`
-raises, the routine returns `i` in place of `count`.
+Attribute `k` of item `i` is `attributes[k * attribute_step + (i if varies else 0)]`. It sets
+`done[0]` to `count`, or to `i` if item `i` raises. A return value would not do: when Ctrl-C stops a
+Python routine at its very start, ctypes returns whatever was lying there.
 """
 
 import ctypes
@@ -29,7 +30,8 @@ _loop: Any = None  # Each routine is a copy of `_routine` that sees its own loop
 def c_signature(precision: str) -> Any:
     real = ctypes.POINTER(ctypes.c_float if precision == "float32" else ctypes.c_double)
     long = ctypes.c_int64
-    return ctypes.CFUNCTYPE(long, *[real] * 3, ctypes.POINTER(ctypes.c_double), *[long] * 3)
+    attributes, done = ctypes.POINTER(ctypes.c_double), ctypes.POINTER(long)
+    return ctypes.CFUNCTYPE(None, *[real] * 3, attributes, *[long] * 3, done)
 
 
 @intrinsic
@@ -46,9 +48,11 @@ def call_routine(
 ) -> Any:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         pointers = [item_pointer(context, builder, span, _LONG(0), args[6]) for span in args[1:4]]
-        passed = [*pointers, builder.extract_value(args[4], 0), *args[5:]]
-        declared = ir.FunctionType(_LONG, [value.type for value in passed])
-        return builder.call(builder.inttoptr(args[0], declared.as_pointer()), passed)
+        done = cgutils.alloca_once_value(builder, _LONG(-1))
+        passed = [*pointers, builder.extract_value(args[4], 0), *args[5:], done]
+        declared = ir.FunctionType(ir.VoidType(), [value.type for value in passed])
+        builder.call(builder.inttoptr(args[0], declared.as_pointer()), passed)
+        return builder.load(done)
 
     long = types.int64
     return long(long, sums, signals, slopes, attributes, long, long, long), emit
@@ -59,19 +63,27 @@ def compile_routine(
 ) -> Any:
     """Compile, or load from disk, a routine that calls `entries` with sums of the type `x`."""
     real, long = types.CPointer(getattr(types, precision)), types.int64
-    arguments = (real, real, real, types.CPointer(types.float64), long, long, long)
+    attributes, done = types.CPointer(types.float64), types.CPointer(long)
+    arguments = (real, real, real, attributes, long, long, long, done)
     function = named_for_cache(rebound(_routine, _loop=_loop_over(self_type, entries, x)), tag)
     options = {name: OPTIONS[name] for name in ("_nrt", "error_model")}
-    routine = CFunc(function, (arguments, long), locals={}, options=options)
+    routine = CFunc(function, (arguments, types.void), locals={}, options=options)
     cache_on_disk(routine, function)
     routine.compile()
     return routine
 
 
 def _routine(
-    sums: Any, signals: Any, slopes: Any, attributes: Any, step: int, count: int, varies: int
-) -> Any:
-    return _loop((sums, signals, slopes, attributes, step, count, varies))
+    sums: Any,
+    signals: Any,
+    slopes: Any,
+    attributes: Any,
+    step: int,
+    count: int,
+    varies: int,
+    done: Any,
+) -> None:
+    _loop((sums, signals, slopes, attributes, step, count, varies, done))
 
 
 def _loop_over(self_type: Callable[[], SelfType], entries: tuple[str, ...], x: Any) -> Any:
@@ -80,7 +92,7 @@ def _loop_over(self_type: Callable[[], SelfType], entries: tuple[str, ...], x: A
         calls = [owner.bound(entry).resolve(typing, (x,))[1] for entry in entries]
 
         def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            *pointers, step, count, varies = cgutils.unpack_tuple(builder, args[0])
+            *pointers, step, count, varies, done = cgutils.unpack_tuple(builder, args[0])
             sums, *results, attributes = pointers
             for argument in builder.function.args:
                 if isinstance(argument.type, ir.PointerType):
@@ -101,7 +113,8 @@ def _loop_over(self_type: Callable[[], SelfType], entries: tuple[str, ...], x: A
                 for entry, called in zip(entries, calls, strict=True):
                     raised, value = _call(context, builder, owner.methods[entry], called, passed)
                     with builder.if_then(raised, likely=False):
-                        context.call_conv.return_value(builder, i)
+                        builder.store(i, done)
+                        context.call_conv.return_native_none(builder)
                     values.append(context.cast(builder, value, called.return_type, real))
                 for pointer, value in zip(results, values, strict=False):
                     builder.store(value, builder.gep(pointer, [i]))
@@ -114,9 +127,10 @@ def _loop_over(self_type: Callable[[], SelfType], entries: tuple[str, ...], x: A
                     _vector_loop(builder, whole, count, lambda i: item(i, _LONG(0)), True)
                 with own:
                     _vector_loop(builder, _LONG(0), count, lambda i: item(i, i), True)
-            return count
+            builder.store(count, done)
+            return context.get_dummy_value()
 
-        return types.int64(arguments), emit
+        return types.none(arguments), emit
 
     return intrinsic(loop)
 

@@ -2,11 +2,15 @@
 
 import contextlib
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from queue import SimpleQueue
+from typing import Any
 
 import numba
+
+Task = Callable[[], object]
 
 
 def thread_count() -> int:
@@ -14,32 +18,47 @@ def thread_count() -> int:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_count(), "neuralsim")
+def _offers() -> SimpleQueue[tuple[Task, Any]]:
+    """Not an executor: Ctrl-C inside one can leave a lock held, and the process then hangs."""
+    offers: SimpleQueue[tuple[Task, Any]] = SimpleQueue()
+    for _ in range(thread_count() - 1):
+        threading.Thread(target=_serve, args=(offers,), name="neuralsim", daemon=True).start()
+    return offers
+
+
+def _serve(offers: SimpleQueue[tuple[Task, Any]]) -> None:
+    while True:
+        _take(*offers.get())
+
+
+def _take(task: Task, claim: Any) -> None:
+    if claim.acquire(blocking=False):
+        try:
+            task()
+        finally:
+            claim.release()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # A child has none of the threads.
+    os.register_at_fork(after_in_child=_offers.cache_clear)  # A child has none of the threads.
 
 
 @contextlib.contextmanager
-def assisted(
-    tasks: Sequence[Callable[[], object]], dismiss: Callable[[], object]
-) -> Iterator[None]:
+def assisted(tasks: Sequence[Task], dismiss: Task) -> Iterator[None]:
     """Run `tasks` beside the block, until `dismiss` ends them.
 
     They may start late or never, so the block must be able to do all the work itself.
     """
-    futures = []
+    claims = [threading.Lock() for _ in tasks]
     try:
         with contextlib.suppress(RuntimeError):  # The interpreter is shutting down.
-            futures += [_pool().submit(task) for task in tasks]
+            for offer in zip(tasks, claims, strict=True):
+                _offers().put(offer)
         yield
     finally:
         dismiss()
-        for future in futures:
-            if not future.cancel():
-                future.result()
+        for claim in claims:
+            claim.acquire()  # It waits for a task that has begun, and keeps any other from it.
 
 
 def share_out(task: Callable[[int], None], count: int, threads: int) -> None:

@@ -48,10 +48,11 @@ def connect(
     is_frozen = is_gate if frozen is None else checks.flag("frozen", frozen)
 
     if weight is None:
-        weights = random_weights(wiring, starts, ends, shape, rng).reshape(shape)
-        # A prototype feeds an OR, which a negative weight would spoil.
-        weights[[isinstance(each, NeuronRCE) for each in wiring.neurons.handle[sources]]] = 1
-        weights = np.where(is_gate, 1.0, weights.ravel())
+        weights = random_weights(wiring, starts, ends, shape, rng)
+        weights[is_gate] = 1
+        for row, slot in enumerate(sources.tolist()):
+            if isinstance(wiring.neurons.handle.items[slot], NeuronRCE):
+                weights.reshape(shape)[row] = 1  # It feeds an OR, which a negative would spoil.
     else:
         weights = _given_weights(wiring, weight, shape)
     return wiring.link(starts, ends, weights, is_frozen, is_delayed)

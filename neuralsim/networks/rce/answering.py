@@ -1,15 +1,14 @@
 """What an RCE network answers: which classes fire, and which is likeliest if it must choose."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numba
 import numpy as np
 
 from neuralsim.engine.batches import evaluate_all
 from neuralsim.engine.plan import Rows
 from neuralsim.engine.program import FRAMES
+from neuralsim.engine.threads import share_out, thread_count
 from neuralsim.errors import WiringError
 from neuralsim.markers import AMBIGUOUS, UNKNOWN
 from neuralsim.networks.rce.building import class_labels
@@ -100,16 +99,12 @@ def _in_chunks(
     gaps = (len(spheres) + tile_size(net.dtype)) * (width + 4)
     size = max(1, min(GAPS_A_CHUNK // gaps, CELLS_A_CHUNK // (width + len(net.outputs))))
 
-    def chunk(first: int) -> None:
-        part = slice(first, first + size)
+    def chunk(number: int) -> None:
+        part = slice(number * size, (number + 1) * size)
         work(part, as_seen(net._wiring, rows[part]))
 
-    starts, threads = range(0, count, size), numba.config.NUMBA_NUM_THREADS
-    if len(starts) < 3 or threads == 1 or spheres.obstacle or net._wiring.clamps:
-        list(map(chunk, starts))
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(chunk, starts))
+    is_plain = not (spheres.obstacle or net._wiring.clamps)  # Otherwise the engine has threads.
+    share_out(chunk, -(-count // size), thread_count() if is_plain else 1)
 
 
 def _require_prototypes(spheres: Spheres) -> None:
