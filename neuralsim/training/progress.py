@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from typing import Any
 
 from neuralsim import checks
@@ -25,7 +26,8 @@ class Progress:
         if self._due is None or time.monotonic() < self._due:
             return
         if self._bar is None:
-            from tqdm.auto import tqdm  # Most trainings end before it would have loaded.
+            with warnings.catch_warnings(action="ignore"):  # A notebook without widgets gets text.
+                from tqdm.auto import tqdm  # Most trainings end before it would have loaded.
 
             self._bar = tqdm(
                 total=self._total, initial=history.samples, unit=" samples", unit_scale=True

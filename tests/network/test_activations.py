@@ -1,6 +1,7 @@
 import dataclasses
 import math
 import pickle
+import sys
 from math import exp
 
 import numpy as np
@@ -153,6 +154,24 @@ def test_one_that_reads_mutable_state_is_called_as_python_with_one_warning(monke
     TABLE[0] = 1.0
     assert gradient == pytest.approx([0, 0.5])
     assert [each.filename for each in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("ignore::neuralsim.errors.SlowActivationWarning")
+def test_ctrl_c_just_as_python_is_called_is_not_lost(monkeypatch):
+    def interrupt(frame, event, _):
+        if event == "call" and frame.f_code.co_name == "routine":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys, "unraisablehook", lambda _: None)
+    net = alone(Listed())
+    net.step([0])
+    sys.setprofile(interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            net.step([1000])
+    finally:
+        sys.setprofile(None)
+    assert net.outputs[0].signal == 0.5
 
 
 def test_one_that_would_overflow_a_machine_integer_is_called_as_python():
