@@ -109,12 +109,14 @@ class Program:
     def cost_of(self, rows: Rows, width: int) -> int:
         """Roughly the nanoseconds that an average sample takes."""
         if self.takes_directly(rows):
-            unread = self.layout.blocks[
-                self.layout.blocks[:, 0] < self.plan.size + self.plan.inputs
-            ]
-            spared = (unread[:, 1] * unread[:, 5]).sum() // 16
-            return int(self.cost - spared + 20 * len(rows.values) // max(rows.count, 1))
+            return self._cost_past_inputs + 20 * len(rows.values) // max(rows.count, 1)
         return 1 + self.cost * rows.count // max(rows.samples, 1) // (8 if width > 1 else 1)
+
+    @cached_property
+    def _cost_past_inputs(self) -> int:
+        blocks = self.layout.blocks
+        unread = blocks[blocks[:, 0] < self.plan.size + self.plan.inputs]
+        return int(self.cost - (unread[:, 1] * unread[:, 5]).sum() // 16)
 
     def exception(self, work: Work) -> BaseException:
         """What an activation raised."""

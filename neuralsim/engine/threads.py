@@ -63,6 +63,10 @@ def assisted(tasks: Sequence[Task], dismiss: Task) -> Iterator[None]:
 
 def share_out(task: Callable[[int], None], count: int, threads: int) -> None:
     """Call `task` for each number below `count`. Of those that raise, the lowest is heard."""
+    if min(threads, count) == 1:
+        for number in range(count):
+            task(number)
+        return
     waiting = list(range(count - 1, -1, -1))
     errors: dict[int, Exception] = {}
 
