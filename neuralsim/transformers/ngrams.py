@@ -1,6 +1,5 @@
 """Words as hashed runs of letters."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,11 +17,7 @@ BOUNDARY = 0x110000
 GOLDEN = 0x9E3779B97F4A7C15
 
 _MOST_INT32 = 2**31 - 1
-_64_BITS = 2**64 - 1
 _LONGEST_RUN = 32
-
-#: As SciPy takes them: the entries' values, their inputs, and where each row starts.
-SparseRows = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[Any]]
 
 
 class NGramTransformer(CheckedTransformer):
@@ -49,34 +44,20 @@ class NGramTransformer(CheckedTransformer):
                 raise SettingError(f"{name} must be at most {most:,}, not {getattr(self, name)}")
 
     def transform(self, item: str) -> NDArray[np.float64]:
-        shares, inputs, _ = self._row(*text.fold(text.one_string(item)))
+        words = text.fold(text.one_string(item))
+        lengths = text.lengths_of(words)
+        inputs = self._inputs(words, lengths)
         vector = np.zeros(self.size)
-        np.add.at(vector, inputs, shares)
+        np.add.at(vector, inputs, float(_shares(np.array(len(inputs)))))
         return vector
 
     def transform_many(self, items: Sequence[str]) -> Any:
         """Sparse float32 rows, with an entry for each run. Entries for one input add up."""
-        from scipy.sparse import csr_array  # Slow to import, and `transform` does not need it.
+        from scipy.sparse import csr_array  # Slow to import, and single words do not need it.
 
         words = text.fold(text.many_strings(items))
-        rows = self._row(*words) if len(words) == 1 else self._rows(words)
-        return csr_array(rows, shape=(len(words), self.size))
-
-    def _row(self, word: str) -> SparseRows:
-        """For one word a plain loop is quicker than NumPy."""
-        codes, inputs = [BOUNDARY, *map(ord, word), BOUNDARY], []
-        for first in range(len(codes)):
-            hashed = GOLDEN
-            for run, code in enumerate(codes[first : first + self.longest], 1):
-                hashed = (hashed ^ code) * GOLDEN & _64_BITS
-                if run >= self.shortest:
-                    inputs.append((hashed >> 32) * self.size >> 32)
-        shares = np.full(len(inputs), 1 / math.sqrt(len(inputs) or 1), np.float32)
-        return shares, np.array(inputs, np.int32), np.array([0, len(inputs)], np.int32)
-
-    def _rows(self, words: list[str]) -> SparseRows:
         lengths = text.lengths_of(words)
-        counts: Any = sum(np.maximum(lengths + 3 - run, 0) for run in self._runs())
+        counts = sum(np.maximum(lengths + 3 - run, 0) for run in self._runs())
         starts = np.append(0, np.cumsum(counts))
         inputs = np.empty(starts[-1], np.int32)
         for chunk in text.chunks(len(words)):
@@ -84,8 +65,8 @@ class NGramTransformer(CheckedTransformer):
             inputs[entries] = self._inputs(words[chunk], lengths[chunk])
         if starts[-1] <= _MOST_INT32:
             starts = starts.astype(np.int32)  # Or SciPy would widen `inputs` to match.
-        shares = np.asarray(1 / np.sqrt(np.maximum(counts, 1)), np.float32)
-        return shares.repeat(counts), inputs, starts
+        shares = _shares(counts).repeat(counts)
+        return csr_array((shares, inputs, starts), shape=(len(words), self.size))
 
     def _runs(self) -> range:
         return range(self.shortest, self.longest + 1)
@@ -110,3 +91,7 @@ class NGramTransformer(CheckedTransformer):
                 inputs[:, run - self.shortest] = (hashes >> 32) * self.size >> 32
                 inside[:, run - self.shortest] = room >= run
         return inputs.ravel()[inside.ravel()]
+
+
+def _shares(counts: Any) -> NDArray[np.float32]:
+    return np.asarray(1 / np.sqrt(np.maximum(counts, 1)), np.float32)
