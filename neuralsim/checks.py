@@ -68,10 +68,14 @@ def instance(name: str, value: Any, kind: type[T] | Any) -> T:
     return checked
 
 
+def is_built_in(thing: object) -> bool:
+    """Whether a class or a function is the library's own."""
+    return str(getattr(thing, "__module__", "")).startswith("neuralsim.")
+
+
 def assignable(cls: type, name: str) -> None:
     """Refuse a name that a class of the library would never read, such as a misspelt setting."""
-    is_ours = cls.__module__.startswith("neuralsim.")
-    if is_ours and name[0] != "_" and name not in _settings(cls) and not hasattr(cls, name):
+    if is_built_in(cls) and not (name[0] == "_" or name in _settings(cls) or hasattr(cls, name)):
         known = listing(_settings(cls)) or "none"
         raise ReadOnlyError(f"{cls.__name__} has no setting {name!r}; it has {known}")
 

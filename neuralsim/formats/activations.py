@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from neuralsim import checks
+from neuralsim.checks import is_built_in
 from neuralsim.errors import FormatError
-from neuralsim.formats.classes import is_built_in
 from neuralsim.neurons.activation import ActivationFunction
 from neuralsim.neurons.functions import is_stochastic
 

@@ -14,12 +14,9 @@ import neuralsim.transformers.ngrams
 import neuralsim.transformers.strings
 import neuralsim.transformers.table  # noqa: F401 - A class is found only once it is defined.
 from neuralsim import checks
+from neuralsim.checks import is_built_in
 from neuralsim.errors import ArgumentTypeError, FormatError
 from neuralsim.formats import fields, sources
-
-
-def is_built_in(cls: type) -> bool:
-    return cls.__module__.startswith("neuralsim.")
 
 
 def reference_to(cls: type) -> dict[str, Any]:
@@ -32,7 +29,7 @@ def digest_of(cls: type, methods: Iterable[str]) -> str | None:
     """A fingerprint of the methods' statements, or None where there is no source to read."""
     parts: list[str] = []
     for method in (getattr(cls, name) for name in methods):
-        if getattr(method, "__module__", "").startswith("neuralsim."):
+        if is_built_in(method):
             continue
         if (definition := sources.definition_of(method)) is None:
             return None

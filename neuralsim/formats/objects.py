@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from neuralsim.checks import is_built_in
 from neuralsim.errors import FormatError, NeuralSimError
 from neuralsim.formats import activations, fields, values
-from neuralsim.formats.classes import ClassFinder, digest_of, is_built_in, reference_to
+from neuralsim.formats.classes import ClassFinder, digest_of, reference_to
 from neuralsim.neurons.activation import ActivationFunction
 from neuralsim.neurons.bases import BASES, Basis
 from neuralsim.transformers.transformer import Transformer

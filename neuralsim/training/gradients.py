@@ -56,7 +56,7 @@ class GradientTrainer(Trainer):
             checks.instance(name, value, Optimizer if name == "optimizer" else Loss)
         elif name in ("batch_size", "truncation", "clip") and value is not None:
             value = checks.positive(name, value) if name == "clip" else checks.whole(name, value)
-        elif name in Optimizer._checks and type(self).__module__.startswith("neuralsim."):
+        elif name in Optimizer._checks and checks.is_built_in(type(self)):
             raise ReadOnlyError(f"{name} is the optimizer's; assign trainer.optimizer.{name}")
         super().__setattr__(name, value)
         if not name.startswith("_"):

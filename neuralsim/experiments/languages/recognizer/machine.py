@@ -21,9 +21,7 @@ def sign_bits(values: Integers) -> Integers:
     return bits
 
 
-@inline
-def sign_bit(value: int) -> int:
-    return NEGATIVE if value < 0 else POSITIVE if value else ZERO
+sign_bit: Any = inline(sign_bits)  # the same for one value, in kernels
 
 
 @dataclass(frozen=True, eq=False)
